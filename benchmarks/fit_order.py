@@ -19,16 +19,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from linedice_cli.engine.board import CORNER, HandOptions, encoded
-from linedice_cli.engine.budget import Budget, Spent, collector_paused
-from linedice_cli.engine.duel import Duel
-from linedice_cli.engine.estimate import IN_SIGHT, PER_DOUBLING, UNITS, WEIGHTS, Network
-from linedice_cli.engine.features import MANOEUVRE_FEATURES, cell_features, hand_features
-from linedice_cli.engine.position import Position
-from linedice_cli.engine.proofs import Proof, Proofs
+from linedice_cli.engine.board import CORNER, HandOptions, Position, encoded
+from linedice_cli.engine.estimate import (
+    IN_SIGHT,
+    MANOEUVRE_FEATURES,
+    PER_DOUBLING,
+    UNITS,
+    WEIGHTS,
+    Network,
+    cell_features,
+    hand_features,
+)
+from linedice_cli.engine.search import Budget, Duel, Proof, Proofs, Spent, collector_paused
 from linedice_cli.rules.faces import FACES
-from linedice_cli.rules.game import GameState
-from linedice_cli.rules.setup import Player, Setup
+from linedice_cli.rules.game import GameState, Player, Setup
 
 Floats = NDArray[np.float32]
 Inputs = NDArray[np.uint8]

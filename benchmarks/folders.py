@@ -7,10 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from linedice_cli.addresses import address_key
-from linedice_cli.games.load import parse
+from linedice_cli.games.storage import parse
 from linedice_cli.notation.compare import positions
-from linedice_cli.notation.game_record import GameRecord
-from linedice_cli.notation.writer import write
+from linedice_cli.notation.record import GameRecord, write
 from linedice_cli.store.log_rows import FetchedKey, Handled, Reader
 from linedice_cli.store.mail_log import MailLog, open_mail_log
 from tests import servers

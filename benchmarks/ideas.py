@@ -3,8 +3,7 @@
 import random
 from collections.abc import Callable, Sequence
 
-from linedice_cli.engine.hands import FACE_BIT, STACK
-from linedice_cli.engine.position import Position
+from linedice_cli.engine.board import FACE_BIT, STACK, Position
 from linedice_cli.rules.faces import CURVES, OPPOSITE, Face, way_out
 from linedice_cli.rules.table import Placement
 

@@ -8,7 +8,7 @@ import random
 from time import perf_counter
 
 from benchmarks.solver import deal
-from linedice_cli.engine.computer import Computer, Level
+from linedice_cli.engine.solver import Computer, Level
 
 # The stronger side, the weaker one (None for random moves), and the percentage to win.
 MATCHES = (

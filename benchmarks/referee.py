@@ -8,8 +8,8 @@ import itertools
 import random
 from pathlib import Path
 
-from linedice_cli.games.create import GameOptions, new_record, player_from, save_as
-from linedice_cli.games.load import GameRef, load
+from linedice_cli.games.creation import GameOptions, new_record, player_from, save_as
+from linedice_cli.games.storage import GameRef, load
 from tests import servers
 from tests.mail.post import opened, reply
 

@@ -24,14 +24,11 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import NamedTuple
 
-from linedice_cli.engine.budget import Budget, collector_paused
-from linedice_cli.engine.position import Position
-from linedice_cli.engine.proofs import CAPACITY
-from linedice_cli.engine.prover import Prover
+from linedice_cli.engine.board import Position
+from linedice_cli.engine.search import CAPACITY, Budget, Prover, collector_paused
 from linedice_cli.engine.solver import Result, solve
 from linedice_cli.rules.faces import FACES
-from linedice_cli.rules.game import GameState
-from linedice_cli.rules.setup import Player, Setup
+from linedice_cli.rules.game import GameState, Player, Setup
 
 ROOT = Path(__file__).parent.parent
 FIRST_RELEASE = "b0ddbf5"

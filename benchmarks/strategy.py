@@ -15,9 +15,8 @@ from statistics import fmean, stdev
 from benchmarks import ideas
 from benchmarks.ideas import Idea, favourites, held, winner_of
 from benchmarks.solver import deal
-from linedice_cli.engine.budget import Budget, collector_paused
-from linedice_cli.engine.position import Position
-from linedice_cli.engine.prover import Prover, Result
+from linedice_cli.engine.board import Position
+from linedice_cli.engine.search import Budget, Prover, Result, collector_paused
 from linedice_cli.rules.faces import CURVES, Face, Move
 
 LARGEST_SHARE = 1 << 17

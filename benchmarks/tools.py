@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from linedice_cli.games.create import GameOptions, new_record, player_from
-from linedice_cli.notation.writer import write
+from linedice_cli.games.creation import GameOptions, new_record, player_from
+from linedice_cli.notation.record import write
 
 LINEDICE = shutil.which("linedice", path=os.path.dirname(sys.executable)) or "linedice"
 _CLUB = [f"Player {number} <p{number}@example.org>" for number in range(40)]

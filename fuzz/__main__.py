@@ -8,9 +8,9 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["linedice_cli", "email"]):
-    import linedice_cli.mail.read.html_text
     import linedice_cli.notation.diagnosis
     import linedice_cli.seal.verify  # noqa: F401  Imported late by the product, so named here.
+
     from tests import exercise, helpers
 
 if __name__ == "__main__":

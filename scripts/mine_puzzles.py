@@ -13,18 +13,21 @@ from collections.abc import Hashable, Iterator
 from itertools import zip_longest
 from pathlib import Path
 
-from linedice_cli.analysis.puzzles.collection import LEVELS, SHIPPED_FILE, Puzzle, level_of
-from linedice_cli.analysis.puzzles.likeness import hands_likeness, table_likeness
-from linedice_cli.analysis.puzzles.solving import PUZZLE_EFFORT
-from linedice_cli.analysis.reasons import Explainer, Reason
-from linedice_cli.analysis.themes import Theme
-from linedice_cli.engine.prover import Result
-from linedice_cli.notation.game_record import GameRecord
+from linedice_cli.analysis.puzzles.attempts import PUZZLE_EFFORT
+from linedice_cli.analysis.puzzles.collection import (
+    LEVELS,
+    SHIPPED_FILE,
+    Puzzle,
+    hands_likeness,
+    level_of,
+    table_likeness,
+)
+from linedice_cli.analysis.reasons import Explainer, Reason, Theme
+from linedice_cli.engine.search import Result
 from linedice_cli.notation.parsed import Header
-from linedice_cli.notation.writer import write
+from linedice_cli.notation.record import GameRecord, write
 from linedice_cli.rules.faces import CURVES, FACES, Face, Move
-from linedice_cli.rules.game import GameState
-from linedice_cli.rules.setup import Player, Setup, hand_of
+from linedice_cli.rules.game import GameState, Player, Setup, hand_of
 from linedice_cli.rules.table import coordinates
 
 SEED = 1

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from linedice_cli.cli import caller, linedice
+from linedice_cli.cli import context, linedice
 from linedice_cli.i18n import Language
 from tests import servers
 from tests.mail.post import PostOffice
@@ -85,8 +85,8 @@ class Clock:
 @pytest.fixture
 def clock(monkeypatch):
     """The time for the commands, and for the post office's deliveries."""
-    # Not `caller.now` itself: a module that has imported it would keep the one that it found.
-    monkeypatch.setattr(caller, "time", mock.Mock(wraps=time, time=(clock := Clock())))
+    # Not `context.now` itself: a module that has imported it would keep the one that it found.
+    monkeypatch.setattr(context, "time", mock.Mock(wraps=time, time=(clock := Clock())))
     return clock
 
 

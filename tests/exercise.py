@@ -11,17 +11,16 @@ from pathlib import Path
 
 from linedice_cli import LineDiceError
 from linedice_cli.club.members import members_csv, read_members
-from linedice_cli.draw.faults import fault_lines
-from linedice_cli.draw.screen import position
+from linedice_cli.draw.screen import fault_lines, position
 from linedice_cli.draw.view import View
-from linedice_cli.games.identity import Me
-from linedice_cli.games.load import check, parse
+from linedice_cli.games.names import Me
+from linedice_cli.games.storage import check, parse
 from linedice_cli.i18n import ENGLISH
 from linedice_cli.mail.read.desk_words import desk_command
 from linedice_cli.mail.read.envelope import read_bytes, read_mail
-from linedice_cli.notation.cutting import sections
 from linedice_cli.notation.decoding import text_blocks
-from linedice_cli.notation.writer import write
+from linedice_cli.notation.record import write
+from linedice_cli.notation.text import sections
 from linedice_cli.postal.bulletins import puzzle_answered
 from linedice_cli.postal.deciding.arrivals import Arrival, arrivals_in
 from linedice_cli.postal.deciding.decide import decide_mail

@@ -5,10 +5,10 @@ import random
 import sys
 from pathlib import Path
 
-from linedice_cli.games.create import GameOptions, new_record
-from linedice_cli.games.load import parse
+from linedice_cli.games.creation import GameOptions, new_record
+from linedice_cli.games.storage import parse
 from linedice_cli.rules.faces import Word
-from linedice_cli.rules.setup import Player
+from linedice_cli.rules.game import Player
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"

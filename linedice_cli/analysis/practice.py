@@ -1,26 +1,35 @@
-"""A game at the keyboard. Every entry is saved as it is made, so that nothing can be lost."""
+"""Games at the keyboard: the game in progress, and how the next one starts."""
 
+import datetime
 import os
 import random
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..draw.story import news_since
-from ..engine.computer import Computer, Level
-from ..engine.solver import Result, solve
+from ..draw.screen import news_since
+from ..engine.solver import Computer, Level, Result, solve
 from ..errors import LineDiceError, UsageError
-from ..games.create import save_as
-from ..games.identity import Me
-from ..games.load import GameRef, change
-from ..games.moving import played, taken_back, typed_items
+from ..games import creation
+from ..games.creation import save_as
+from ..games.folder import GameFolder
+from ..games.moves import played, taken_back, typed_items
+from ..games.names import Me, games_against
+from ..games.storage import GameRef, change
+from ..games.views import game_at
 from ..i18n import Message
-from ..notation.game_record import GameRecord
+from ..notation.parsed import Header
+from ..notation.record import GameRecord
 from ..rules.faces import Move
-from .analyse import COVERED, STANDARD_RULES, hides_hands, require_hands
+from ..rules.game import Player, Setup, folded
+from ..store.settings import Settings
+from .explanations import in_words, told
 from .reasons import Explainer, Reason
-from .telling import in_words, told
+from .review import COVERED, STANDARD_RULES, hides_hands, require_hands, without_review
 from .typed_words import as_notation
+
+# A game at the keyboard. Every entry is saved as it is made, so that nothing can be lost.
+
 
 COMPUTER_NAME = "Computer"
 LEVEL_TAG = "Level"
@@ -131,3 +140,58 @@ def computer_seats(record: GameRecord, names: Sequence[str]) -> set[int]:
     if seats:
         require_hands(record)
     return seats
+
+
+# The games that `play` starts: a new one, the next one, or a copy to try again.
+
+
+def new_game(
+    names: Sequence[str], computers: Sequence[str], my_name: str, wishes: creation.GameOptions
+) -> GameRecord:
+    """With nobody named I play, and whoever is alone plays the computer."""
+    people = list(names) or [my_name]
+    people += [name for name in computers if folded(name) not in map(folded, people)]
+    if len(people) == 1:
+        people.append(COMPUTER_NAME)
+    return creation.new_record([*map(creation.player_from, people)], wishes)
+
+
+def next_game(setup: Setup) -> GameRecord:
+    """The same players and rules at this keyboard, with the next seat starting."""
+    players = [Player(player.name) for player in (*setup.players[1:], setup.players[0])]
+    wishes = creation.GameOptions(dice=setup.hand_size, bluff=setup.bluff, covered=setup.covered)
+    return creation.new_record(players, wishes)
+
+
+def copy_at(record: GameRecord, number: int) -> GameRecord:
+    """A game of its own, just after die `number`: no mail, seal or tournament knows of it."""
+    game = game_at(record, number)
+    if game.is_over:
+        raise LineDiceError(Message("play.over-at", number=number), code="game-over")
+    copy = without_review(record).before(len(game.turns))
+    tags = [("Date", datetime.date.today().isoformat())]
+    tags += [(LEVEL_TAG, level)] if (level := record.header.tag(LEVEL_TAG)) else []
+    copy.header = Header(without_addresses(record.header.setup), creation.new_id(), tuple(tags))
+    return copy.copy()
+
+
+def without_addresses(setup: Setup) -> Setup:
+    return setup._replace(players=tuple(p._replace(address=None) for p in setup.players))
+
+
+def saved(
+    record: GameRecord, computers: Sequence[str], level: str | None, path: str | None, folder: str
+) -> GameRef:
+    """At `path`, or under a free name in `folder`. The record keeps the computer's level."""
+    if computer_seats(record, computers) and level:
+        others = (tag for tag in record.header.tags if tag[0] != LEVEL_TAG)
+        record.header = record.header._replace(tags=(*others, (LEVEL_TAG, level)))
+    if path:
+        creation.save_as(record, path)
+    return GameRef(path or creation.save_in(record, folder))
+
+
+def open_games_against(name: str, me: Me, settings: Settings) -> list[GameRef]:
+    folder = GameFolder(settings)
+    refs = games_against(name, me, folder)
+    return [ref for ref in refs if (entry := folder.entry(ref)) and entry.is_open]

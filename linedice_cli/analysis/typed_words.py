@@ -6,12 +6,12 @@ from enum import Enum, auto
 from typing import TypeVar
 
 from ..draw.view import View
-from ..engine.computer import Level
+from ..engine.solver import Level
 from ..errors import AmbiguousMoveError, IllegalMoveError
 from ..i18n import Message, known_languages, language, listed
 from ..rules.faces import DIRECTION_WORDS, DOWN, LEFT, RIGHT, UP, Direction, Move, named
 from ..rules.game import GameState
-from .telling import in_words
+from .explanations import in_words
 
 Meaning = TypeVar("Meaning")
 

@@ -16,51 +16,50 @@ from .. import __version__
 from ..errors import FileError, LineDiceError, system_reason
 from ..i18n import Message, listed
 from . import context
-from .click_texts import click_speaking
-from .helping import Described
+from .help import Described, click_speaking
 
 # Under each heading of --help: the commands, and the module that holds each.
 COMMANDS = {
     Message("help.heading.learn"): {
-        "rules": "looking",
-        "play": "practising",
-        "puzzle": "puzzling",
-        "help": "helping",
+        "rules": "games",
+        "play": "practice",
+        "puzzle": "puzzles",
+        "help": "help",
     },
     Message("help.heading.play"): {
-        "new": "starting",
-        "show": "looking",
-        "moves": "looking",
-        "move": "moving",
-        "undo": "moving",
-        "end": "ending",
+        "new": "games",
+        "show": "games",
+        "moves": "games",
+        "move": "moves",
+        "undo": "moves",
+        "end": "moves",
     },
     Message("help.heading.mail"): {
-        "setup": "configuring",
-        "people": "people",
-        "turn": "daily",
-        "games": "listing",
-        "send": "sending",
-        "fetch": "receiving",
-        "receive": "receiving",
-        "accept": "receiving",
-        "remind": "sending",
-        "plan": "planning",
-        "away": "holidays",
+        "setup": "settings",
+        "people": "settings",
+        "turn": "overview",
+        "games": "overview",
+        "send": "mail",
+        "fetch": "mail",
+        "receive": "mail",
+        "accept": "mail",
+        "remind": "mail",
+        "plan": "mail",
+        "away": "mail",
     },
-    Message("help.heading.sealed"): {"join": "sealing", "keys": "sealing"},
+    Message("help.heading.sealed"): {"join": "moves", "keys": "moves"},
     Message("help.heading.look-back"): {
-        "replay": "looking",
-        "review": "analysing",
-        "solve": "analysing",
-        "export": "looking",
+        "replay": "games",
+        "review": "analysis",
+        "solve": "analysis",
+        "export": "games",
     },
     Message("help.heading.club"): {
-        "validate": "checking",
-        "fmt": "checking",
-        "standings": "ranking",
-        "round-robin": "tournaments",
-        "swiss": "tournaments",
+        "validate": "records",
+        "fmt": "records",
+        "standings": "club",
+        "round-robin": "club",
+        "swiss": "club",
     },
 }
 _MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()}

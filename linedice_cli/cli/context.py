@@ -1,7 +1,10 @@
 """Who is running this command: their settings, their language and who they play as."""
 
 import os
+import re
 import sys
+import time
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,8 +14,10 @@ from ..i18n import Language, Message, known_languages, listed
 from ..i18n import language as language_by_code
 
 if TYPE_CHECKING:
-    from ..games.identity import Me
+    from ..games.names import Me
+    from ..postal.post_room import Caller
     from ..store.settings import Settings
+
 
 LANGUAGE_VARIABLE = "LINEDICE_LANGUAGE"
 
@@ -27,7 +32,7 @@ def settings_fault() -> FileError | None:
 
 
 def me(acting_as: str | None = None) -> "Me":
-    from ..games.identity import Me
+    from ..games.names import Me
 
     return Me(settings().name, settings().addresses, acting_as)
 
@@ -38,8 +43,6 @@ def language() -> Language:
     if chosen or not sys.stdout.isatty():
         return language_by_code(chosen or "en")
     if "system language" not in (cache := _cache()):
-        from .system_language import system_language_code
-
         cache["system language"] = language_by_code(_known(system_language_code()) or "en")
     found: Language = cache["system language"]
     return found
@@ -100,3 +103,61 @@ def _loaded() -> tuple["Settings", FileError | None]:
             cache["settings"] = Settings(), error
     loaded: tuple[Settings, FileError | None] = cache["settings"]
     return loaded
+
+
+# The language that the computer speaks to its user.
+
+
+_MAC_PREFERENCES = "~/Library/Preferences/.GlobalPreferences.plist"
+
+
+def system_language_code() -> str:
+    """Such as `de`, whether or not there is a catalogue for it. `en` if nothing tells."""
+    variables = ("LC_ALL", "LC_MESSAGES", "LANG")
+    name = next(filter(None, map(os.environ.get, variables)), "")
+    if sys.platform == "win32":
+        name = name or _windows_language()
+    elif sys.platform == "darwin":
+        # Terminal sets LANG from the region, or leaves it out, so only the other two are choices.
+        name = name if any(map(os.environ.get, variables[:2])) else _mac_language() or name
+    elif _code_of(name):
+        # As in gettext, LANGUAGE comes first, unless the locale is C.
+        name = os.environ.get("LANGUAGE") or name
+    return _code_of(name) or "en"
+
+
+def _code_of(name: str) -> str | None:
+    found = re.match(r"([a-z]{2,3})(?![a-z])", name.lower())
+    return found[1] if found else None
+
+
+def _windows_language() -> str:
+    """That of the menus. The locale only says how dates and numbers are written."""
+    if sys.platform != "win32":
+        return ""
+    import ctypes
+    import locale
+
+    return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
+
+
+def _mac_language() -> str:
+    import plistlib
+
+    # A damaged list can raise errors of many kinds, and a language is not worth any of them.
+    with suppress(Exception), open(os.path.expanduser(_MAC_PREFERENCES), "rb") as file:
+        return str(plistlib.load(file)["AppleLanguages"][0])
+    return ""
+
+
+# The user and the time, as the mail commands pass them on.
+
+
+def now() -> float:
+    return time.time()
+
+
+def caller(acting_as: str | None = None, into: str | None = None) -> "Caller":
+    from ..postal.post_room import Caller
+
+    return Caller(settings(), language(), now, acting_as, into)

@@ -10,9 +10,9 @@ from . import context
 from .output import quoted, words
 
 if TYPE_CHECKING:
-    from ..games.identity import Me
-    from ..games.load import GameRef
-    from ..notation.game_record import GameRecord
+    from ..games.names import Me
+    from ..games.storage import GameRef
+    from ..notation.record import GameRecord
     from ..postal.reports import Remedy
 
 _WHO = "who I am"
@@ -64,7 +64,7 @@ def turn_command(ref: "GameRef", record: "GameRecord", me: "Me") -> str:
 
 
 def next_steps(ref: "GameRef", record: "GameRecord", *, offer_sending: bool = True) -> list[Text]:
-    from ..games.identity import is_mail_game
+    from ..games.names import is_mail_game
 
     header, me = record.header, who_i_am()
     is_by_mail = is_mail_game(header)

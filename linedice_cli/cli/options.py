@@ -8,11 +8,11 @@ import click
 
 from ..errors import FileError
 from ..i18n import Message, Text
-from .helping import ExplainedOption
+from .help import ExplainedOption
 from .output import emit, style_for, words
 
 if TYPE_CHECKING:
-    from ..games.load import Loaded
+    from ..games.storage import Loaded
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -75,7 +75,7 @@ def _not_nan(_context: click.Context, _option: click.Parameter, value: float) ->
 
 def located(names: tuple[str, ...]) -> tuple[str, ...]:
     """Files and folders as they are, and the file of each game that is named some other way."""
-    from ..games.finding import locate
+    from ..games.names import locate
 
     paths = []
     for name in names:
@@ -89,8 +89,8 @@ def located(names: tuple[str, ...]) -> tuple[str, ...]:
 
 def load_game(file: str, game: str | None) -> "Loaded":
     """The named game, with its warnings printed."""
-    from ..games.finding import locate
-    from ..games.load import load
+    from ..games.names import locate
+    from ..games.storage import load
 
     loaded = load(locate(file, game))
     warn_about(loaded)
@@ -99,6 +99,6 @@ def load_game(file: str, game: str | None) -> "Loaded":
 
 def warn_about(loaded: "Loaded") -> None:
     for caution in loaded.record.cautions:
-        from ..draw.faults import caution_lines
+        from ..draw.screen import caution_lines
 
         emit(caution_lines(caution, loaded.ref.path, style_for()), err=True)

@@ -61,7 +61,7 @@ def report(error: LineDiceError, mover: int | None = None) -> int:
     Its game is drawn as the running command's options ask, and as the user may see it. One who
     has no seat in it sees what `mover` does, by default the player to move.
     """
-    from ..draw.faults import fault_lines
+    from ..draw.screen import fault_lines
 
     given = click.get_current_context().params
     seat = context.me(given.get("acting_as")).seat_in(error.game.setup) if error.game else None

@@ -1,20 +1,341 @@
 """A club's members from a spreadsheet, and back into one."""
 
+import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
+import unicodedata
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple
 
 from ..addresses import address_key
-from ..draw.tables.data import FORMULA_STARTS, no_formula
-from ..errors import LineDiceError, about_file
+from ..draw.standings import FORMULA_STARTS, no_formula
+from ..errors import LimitError, LineDiceError, about_file
+from ..games.creation import ADDRESS
 from ..i18n import Message, Text, known_languages, listed
-from ..notation.strings import control_character, tidy
-from ..rules.setup import NAME_LIMIT, folded
+from ..notation.text import control_character, tidy
+from ..rules.game import NAME_LIMIT, folded
+from ..store import files
 from ..store.contacts import Person
-from .columns import Columns, addresses_in, columns_of, language_in, merit
-from .spreadsheet import worksheets
+
+# The rows of a spreadsheet, however it was saved.
+
+
+_MOST_MIB = 20
+_DELIMITERS = ",;\t|"
+_OTHER_FORMATS = (b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf", b"BEGIN:VCARD")
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+
+
+class Worksheet(NamedTuple):
+    name: str
+    rows: list[list[str]]
+    """Empty ones too, so that each has the number that a spreadsheet shows beside it."""
+
+
+def worksheets(path: str, merit: Callable[[list[list[str]]], tuple[int, ...]]) -> list[Worksheet]:
+    """A workbook's visible sheets, or a text cut by the delimiter that gives the most `merit`."""
+    with files.opened(path) as file:
+        data = file.read((_MOST_MIB << 20) + 1)
+    if len(data) > _MOST_MIB << 20:
+        raise LimitError(Message("members.too-large", limit=_MOST_MIB))
+    if data.startswith(b"PK\x03\x04"):
+        return _workbook(data)
+    text = _decoded(data).lstrip("\ufeff").rstrip("\x1a\0")
+    if data.startswith(_OTHER_FORMATS) or "\0" in text:
+        raise LineDiceError(Message("members.other-format"))
+    delimiters = _DELIMITERS
+    if hint := re.match(r'(?i)"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', text):
+        text, delimiters = text[hint.end() :], hint[1]
+    cuts = {delimiter: _cut(text, delimiter) for delimiter in delimiters}
+    delimiter = max(cuts, key=lambda delimiter: merit(cuts[delimiter]))
+    _require_closed_quotes(text, delimiter, cuts[delimiter])
+    return [Worksheet("", cuts[delimiter])]
+
+
+def _decoded(data: bytes) -> str:
+    for mark, encoding in _MARKS.items():
+        if data.startswith(mark):
+            return data.decode(encoding, "replace")
+    if data.count(0) > len(data) // 8:
+        is_little = data[1::2].count(0) > data[::2].count(0)
+        return data.decode("utf-16-le" if is_little else "utf-16-be", "replace")
+    # Line by line, since a row may have been added with another program.
+    return "".join(map(_decoded_line, data.removeprefix(codecs.BOM_UTF8).splitlines(True)))
+
+
+def _decoded_line(line: bytes) -> str:
+    try:
+        return line.decode()
+    except UnicodeError:
+        return line.decode("cp1252", "replace")
+
+
+def _reader(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
+    lines = io.StringIO(text, newline="")
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _cut(text: str, delimiter: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    try:
+        rows.extend(_reader(text, delimiter))
+    except csv.Error:
+        # A cell too long for the reader: as one of several lines, it is taken for an open quote.
+        rows.append(["\n"])
+    return rows
+
+
+def _require_closed_quotes(text: str, delimiter: str, rows: list[list[str]]) -> None:
+    """A quote that is never closed would swallow the rows after it."""
+    strict = _reader(text, delimiter, strict=True)
+    for number, row in enumerate(rows, 1):
+        try:
+            next(strict, None)
+        except csv.Error:
+            if any("\n" in cell or "\r" in cell for cell in row):
+                raise LineDiceError(Message("members.open-quote", row=number)) from None
+
+
+def _workbook(data: bytes) -> list[Worksheet]:
+    import zipfile
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(part.file_size for part in archive.infolist()) > 5 * _MOST_MIB << 20:
+                raise LimitError(Message("members.too-large", limit=_MOST_MIB))
+        values, formulas = _cells(data, data_only=True), _cells(data, data_only=False)
+    except LimitError:
+        raise
+    except Exception:
+        # openpyxl lets through whatever its zip and XML readers raise.
+        raise LineDiceError(Message("members.other-format")) from None
+    # A formula that was never worked out is a text that only looks like one.
+    return [
+        Worksheet(
+            name,
+            [
+                [
+                    _text(typed if value is None else value)
+                    for value, typed in zip(*pair, strict=True)
+                ]
+                for pair in zip(rows, formulas[name], strict=True)
+            ],
+        )
+        for name, rows in values.items()
+    ]
+
+
+def _cells(data: bytes, *, data_only: bool) -> dict[str, list[tuple[Any, ...]]]:
+    """By sheet, with the one that was open first."""
+    import openpyxl
+
+    with warnings.catch_warnings(action="ignore"):
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=data_only)
+        sheets: list[Any] = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        for sheet in sheets:
+            # Some programs state a sheet's size wrongly.
+            with suppress(AttributeError):
+                sheet.reset_dimensions()
+        sheets.sort(key=lambda sheet: sheet is not book.active)
+        return {sheet.title: list(sheet.iter_rows(values_only=True)) for sheet in sheets}
+
+
+def _text(value: object) -> str:
+    return "" if value is None else str(value)
+
+
+# Which columns of a list of members hold the names, the addresses and the languages.
+
+
+# Each is matched against a heading's letters and digits alone, in lower case.
+_MAIL = "(?:primary|haupt|private?|home|work|contact|kontakt|member|player)?e?mails?"
+_HEADINGS = {
+    "name": "(?:full|display|voller|vollstandiger|anzeige|angezeigter|players?|members?|spieler"
+    "|mitglieds|teilnehmer)?name[ns]?|vor(?:name)?(?:und|u)?(?:nach|zu)name|namevorname"
+    "|firstandlastname|nachnamevorname|vornamename",
+    "person": "players?|members?|person|participants?|(?:spieler|teilnehmer)(?:in|innen)?"
+    "|mitglied(?:er)?|nickname|spitzname",
+    "first": "first(?:names?)?|givennames?|forenames?|vornamen?|rufname",
+    "middle": "middlename|additionalname|zweitervorname|weiterevornamen",
+    "last": "last(?:name)?|familyname|surname|nachname|familienname|zuname",
+    "mail": rf"{_MAIL}\d*(?:add?ress(?:es?|en)?|adr|value|wert|privat|private|home|work)?\d*",
+    "address": "add?ress(?:es?|en)?|contact|kontakt",
+    "language": "(?:preferred)?lang(?:uage)?(?:code)?|locale|(?:bevorzugte)?sprache|sprachcode",
+}
+_ROWS_ABOVE_HEADINGS = 50
+
+
+class Columns(NamedTuple):
+    """Each counted from 0."""
+
+    addresses: tuple[int, ...]
+    name: int | None = None
+    first: int | None = None
+    middle: int | None = None
+    last: int | None = None
+    language: int | None = None
+    heading_row: int | None = None
+    is_guess: bool = False
+    """Whether other columns could have held the names too."""
+
+    @property
+    def names(self) -> list[int]:
+        return [c for c in (self.name, self.first, self.middle, self.last) if c is not None]
+
+
+def columns_of(rows: list[list[str]]) -> Columns:
+    """By their headings, and by what they hold where the headings do not tell."""
+    heading_row = _heading_row(rows)
+    headed: dict[str, list[int]] = {}
+    for column, cell in enumerate([] if heading_row is None else rows[heading_row]):
+        headed.setdefault(_meaning(cell), []).append(column)
+    filled = [row for row in rows[(heading_row or 0) :] if any("@" in cell for cell in row)]
+    with_at = Counter(c for row in filled for c, cell in enumerate(row) if "@" in cell)
+    valid = Counter(c for row in filled for c, cell in enumerate(row) if addresses_in(cell))
+    mail, postal = headed.get("mail", []), headed.get("address", [])
+    addresses = [c for c in mail if with_at[c]] or [c for c in postal if with_at[c]]
+    if not (addresses or mail):
+        addresses = [column for column, _ in (valid or with_at).most_common(1)]
+    if not (addresses := addresses or mail[:1] or postal[:1]):
+        raise LineDiceError(Message("members.no-addresses"))
+
+    first = {meaning: columns[0] for meaning, columns in headed.items()}
+    if not first.keys() & {"name", "first", "last"} and "person" in first:
+        first["name"] = first["person"]
+    name, given, middle, last = map(first.get, ("name", "first", "middle", "last"))
+    columns = Columns(
+        tuple(addresses), name, given, middle, last, first.get("language"), heading_row
+    )
+    return columns if columns.names else _by_content(columns, filled)
+
+
+class Merit(NamedTuple):
+    """How much some rows look like a list of members, with the weightiest sign first."""
+
+    headings: int
+    of_one_width: int
+    with_address: int
+    with_several_cells: int
+
+
+def merit(rows: list[list[str]]) -> Merit:
+    heading_row = _heading_row(rows)
+    widths = Counter(len(row) for row in rows if any(map(addresses_in, row)))
+    return Merit(
+        0 if heading_row is None else sum(bool(_meaning(cell)) for cell in rows[heading_row]),
+        max((count for width, count in widths.items() if width > 1), default=0),
+        widths.total(),
+        sum(len(row) > 1 for row in rows),
+    )
+
+
+def addresses_in(cell: str) -> tuple[str, ...]:
+    """All of them, or none if the cell holds anything else. Google parts them by `:::`."""
+    if "@" not in cell or len(cell) > 2000:
+        return ()
+    if named := re.fullmatch(r"[^<>@,;\t|]*<([^<>]+)>", cell.strip()):
+        cell = named[1]
+    parts = re.split(r"[\s,;]+|:::", re.sub("(?i)mailto:", "", cell))
+    found = tuple(part for part in parts if part)
+    return found if all(map(_is_address, found)) else ()
+
+
+def _is_address(text: str) -> bool:
+    """Stricter than for a typed one: in a long list, nobody would notice `bob@example`."""
+    local, _, domain = text.rpartition("@")
+    is_domain = domain == "localhost" or re.fullmatch(r"(?:[\w-]+\.)+[\w-]{2,}", domain)
+    return bool(
+        ADDRESS.fullmatch(text) and text.isprintable() and is_domain and all(local.split("."))
+    )
+
+
+def language_in(cell: str) -> str | None:
+    """The code for `de`, `de-AT`, `Deutsch`, `German` or `ger`."""
+    word = re.split(r"[-_.]| ?\(", unicodedata.normalize("NFKC", cell).casefold())[0]
+    fitting = {code for name, code in _language_names().items() if word and name.startswith(word)}
+    return _language_names().get(word) or (fitting.pop() if len(fitting) == 1 else None)
+
+
+@cache
+def _language_names() -> dict[str, str]:
+    from babel import Locale, UnknownLocaleError
+
+    names = {"dt": "de"} | {code: code for code in known_languages()}
+    for code in known_languages():
+        for speaker in known_languages():
+            try:
+                names[str(Locale.parse(code).get_language_name(speaker)).casefold()] = code
+            except (UnknownLocaleError, ValueError):
+                continue
+    return names
+
+
+def _meaning(cell: str) -> str:
+    if "@" in cell or len(cell) > 60:
+        return ""
+    bare = unicodedata.normalize("NFKD", re.sub(r"\(.*\)", "", cell).casefold())
+    letters = re.sub("[^a-z0-9]", "", bare)
+    return next((kind for kind, form in _HEADINGS.items() if re.fullmatch(form, letters)), "")
+
+
+def _heading_row(rows: list[list[str]]) -> int | None:
+    """The row with the most headings. One alone counts only above all addresses."""
+    best, most, is_above = None, 0, True
+    filled = [(index, row) for index, row in enumerate(rows) if any(row)]
+    for index, row in filled[:_ROWS_ABOVE_HEADINGS]:
+        if any(map(addresses_in, row)):
+            is_above = False
+            continue
+        meanings = set(map(_meaning, row)) - {""}
+        # `Members` alone is a title, and `Lang` alone a last name.
+        is_other = meanings == {"language"} or (meanings == {"person"} and sum(map(bool, row)) == 1)
+        if len(meanings) > max(most, 0 if is_above else 1) and not is_other:
+            best, most = index, len(meanings)
+    return best
+
+
+def _by_content(columns: Columns, rows: list[list[str]]) -> Columns:
+    wordy: dict[int, list[str]] = {}
+    for column in range(max(map(len, rows), default=0)):
+        cells = [row[column] for row in rows if column < len(row) and row[column]]
+        if not cells or column in (*columns.addresses, columns.language):
+            continue
+        languages = sum(len(c) > 1 and bool(language_in(c)) for c in cells)
+        if (
+            columns.language is None
+            and 2 * languages >= len(cells)
+            and wordy
+            or columns.language is None
+            and languages == len(cells)
+        ):
+            columns = columns._replace(language=column)
+        elif 2 * sum(map(_could_be_a_name, cells)) >= len(rows):
+            wordy[column] = cells
+    names = [column for column in wordy if column < columns.addresses[0]] or list(wordy)
+    columns = columns._replace(is_guess=len(wordy) > 1)
+    whole = [c for c in names if 2 * sum(" " in cell for cell in wordy[c]) > len(wordy[c])]
+    if len(names) < 2 or whole[:1] == names[:1]:
+        return columns._replace(name=names[0] if names else None)
+    if len(names) == 2 and not whole:
+        return columns._replace(first=names[0], last=names[1])
+    raise LineDiceError(Message("members.names-unclear"))
+
+
+def _could_be_a_name(cell: str) -> bool:
+    """Not a number, a date, a membership code such as `M-017`, or a further address."""
+    letters, digits = sum(map(str.isalpha, cell)), sum(map(str.isdigit, cell))
+    return not addresses_in(cell) and (letters > digits or cell.startswith(("=", "'=")))
+
 
 _NOTHING = ("", "-", "--", "–", "—", "?", "n/a", "na", "null", "none")
 _REMARK = (

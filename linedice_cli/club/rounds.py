@@ -8,7 +8,7 @@ from functools import lru_cache
 from ..errors import FileError, UsageError
 from ..i18n import Message
 from . import swiss
-from .schedule import load_schedule, locked_schedules, save_schedule, schedule_path
+from .tournament import load_schedule, locked_schedules, save_schedule, schedule_path
 
 _OVER = ("finished", "cancelled", None)
 
@@ -95,7 +95,7 @@ def start_round(folder: str, number: int) -> list[str]:
 
 def _tagged_as_round(folder: str, number: int) -> list[str]:
     """Where no round waits there is no schedule, and the games' own tags tell."""
-    from ..games.batch import Records
+    from ..games.validation import Records
     from .results import PlayedGame, result_of
 
     rounds: dict[int, dict[str, None]] = {}

@@ -8,22 +8,28 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from .. import __version__, folders
-from ..draw.tables.page import MARK, standings_page
-from ..draw.tables.standings import LeftOut, Meeting, Standings, told_apart, without_addresses
+from ..draw.standings import (
+    MARK,
+    LeftOut,
+    Meeting,
+    Standings,
+    standings_page,
+    told_apart,
+    without_addresses,
+)
 from ..errors import FileError, LineDiceError, UsageError
-from ..games.batch import Records, game_files
-from ..games.export import replay_page
-from ..games.validate import checked
+from ..games.validation import Records, checked, game_files
+from ..games.views import replay_page
 from ..i18n import Language, Message
 from ..i18n import language as language_by_code
-from ..notation.game_record import GameRecord
 from ..notation.parsed import Header
+from ..notation.record import GameRecord
 from ..store import files
 from ..store.contacts import contacts_path
-from ..store.documents import optional, read_document, texts, typed, write_document
+from ..store.files import optional, read_document, texts, typed, write_document
 from .results import PlayedGame
-from .schedule import schedule_path
 from .standings import Query, results_in, standings_of
+from .tournament import schedule_path
 
 INDEX = "index.html"
 _VERSION = 1

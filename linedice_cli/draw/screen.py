@@ -1,15 +1,20 @@
-"""The parts of a screen: the position, the dice left and the legal moves."""
+"""What a terminal shows of a game: its position, its story, its faults and the rules."""
 
-from itertools import zip_longest
+from collections.abc import Iterator
+from itertools import pairwise, zip_longest
 
-from ..i18n import Message
-from ..rules.faces import FACE_WORDS, FACES, RIGHT, Face
-from ..rules.game import GameState
-from .canvas import small_picture
-from .diagram import diagram, least_height
-from .scene import lone_tile, scene_of
+from ..errors import Caution, IllegalMoveError, LineDiceError, NotationError, Place
+from ..i18n import Message, Text, listed
+from ..notation.parsed import Header
+from ..notation.record import GameRecord
+from ..rules.faces import FACE_WORDS, FACES, RIGHT, UP, Face, Move, Word
+from ..rules.game import GameState, Player, Setup
+from .diagram import diagram, least_height, lone_tile, scene_of, small_picture
 from .text import COLUMNS, PLAIN, Drawn, Style, dice, filled, padded, printable, width_of, wrapped
 from .view import Offer, View
+
+# The parts of a screen: the position, the dice left and the legal moves.
+
 
 COMPACT_LINES = 20
 """Of a terminal's 24, which leaves some for the last moves and a prompt."""
@@ -179,3 +184,161 @@ def table_turned(before: GameState, after: GameState) -> bool:
     if row.heading or row.opening_curve or not row.dice or not after.table.heading:
         return False
     return after.table.dice[0][1].heading is not RIGHT
+
+
+# What has happened in a game, as sentences.
+
+
+def title_of(header: Header) -> Message:
+    return Message("story.title", names=listed(player.name for player in header.setup.players))
+
+
+def status_of(record: GameRecord) -> Message:
+    """Who won and how, or who is awaited."""
+    if record.header.is_dealing and not record.game.is_over:
+        return Message("status.dealing", name=record.game.name(record.next_seat))
+    return View(record.game).status()
+
+
+def trust_of(record: GameRecord) -> Text | None:
+    """What the record gives no way to check, and for a sealed one that the rest holds."""
+    game = record.game
+    if not record.header.seal:
+        return View(game).trusted()
+    unsigned = []
+    if forfeits := sum(turn.is_forfeit for turn in game.turns):
+        unsigned.append(Message("trust.forfeits", count=forfeits))
+    if record.cancelled is not None:
+        unsigned.append(Message("trust.cancellation"))
+    if game.is_result_alone:
+        unsigned.append(Message("trust.result"))
+    if unsigned:
+        return Message("trust.sealed-but", kinds=listed(unsigned))
+    return Message("trust.sealed")
+
+
+def story(record: GameRecord, first: int, last: int | None = None) -> list[Message]:
+    """The turns from index `first` up to `last`, with their comments."""
+    view = View(record.game)
+    lines = []
+    for count, turn in enumerate(record.game.turns[first:last], first + 1):
+        lines += [view.told(turn), *_said(record, count)]
+    return lines
+
+
+def last_step(record: GameRecord) -> Message:
+    """What `undo` would take back. The record must hold such a step."""
+    if record.ends_off_the_table:
+        return status_of(record)
+    return View(record.game).told(record.game.turns[record.chosen()[-1]])
+
+
+def is_comment(line: Message) -> bool:
+    return line.id == "story.comment"
+
+
+def news_since(before: GameState, after: GameRecord) -> list[Message]:
+    return story(after, len(before.turns)) + _turning(before, after.game)
+
+
+def latest_news(record: GameRecord, view: View) -> list[Message]:
+    """The story from the last die of the game in `view`."""
+    turns = view.game.turns
+    laid = [index for index, turn in enumerate(turns) if isinstance(turn.entry, Move)]
+    opening = _said(record, 0) if len(laid) < 2 else []
+    return opening + story(record, laid[-1] if laid else 0, len(turns))
+
+
+def steps_of(record: GameRecord) -> Iterator[tuple[GameState, list[Message]]]:
+    """The game at its start and after each change on the table, with the story of that step."""
+    record.require_dealt()
+    turns = record.game.turns
+    changes = [
+        index
+        for index, turn in enumerate(turns)
+        if isinstance(turn.entry, Move) or turn.entry is Word.CHALLENGE
+    ]
+    before = record.game.before(0)
+    opening = _said(record, 0)
+    for first, last in pairwise([0, *changes, len(turns)]):
+        game = record.game.copy() if last == len(turns) else record.game.before(last)
+        yield game, opening + story(record, first, last) + _turning(before, game)
+        before, opening = game, []
+
+
+def _said(record: GameRecord, turn_count: int) -> list[Message]:
+    return [Message("story.comment", text=text) for text in record.comments.get(turn_count, ())]
+
+
+def _turning(before: GameState, after: GameState) -> list[Message]:
+    return [Message("story.table-turned")] if table_turned(before, after) else []
+
+
+# The one place where a fault or a warning becomes text.
+
+
+def fault_lines(error: LineDiceError, style: Style = PLAIN, viewer: int | None = None) -> list[str]:
+    """`FILE:LINE:COLUMN: error[CODE]: message`, the source line, and the game at that point."""
+    first, *more = style.language(error.text).split("\n")
+    heading = f"{_where(error.file, error.place)}error[{error.code}]: {first}"
+    lines = [printable(line) for line in (heading, *more)]
+    if error.place:
+        # A template is best read right after the line that it is to replace.
+        lines[1:1] = _source_line(error.place)
+    if error.game and isinstance(error, IllegalMoveError | NotationError):
+        view = View(error.game, viewer)
+        lines += [
+            "",
+            *diagram(scene_of(error.game), style),
+            "",
+            *style.prose(view.status()),
+        ]
+        lines += legal_moves(view, style)
+    return lines
+
+
+def caution_lines(caution: Caution, file: str, style: Style = PLAIN) -> list[str]:
+    words = style.language(caution.text)
+    heading = f"{_where(file, caution.place)}warning[{caution.code}]: {words}"
+    return [printable(heading), *_source_line(caution.place)]
+
+
+def _where(file: str | None, place: Place | None) -> str:
+    parts = [file, *((place.line, place.column) if place else ())]
+    where = ":".join(str(part) for part in parts if part)
+    return f"{where}: " if where else ""
+
+
+def _source_line(place: Place) -> list[str]:
+    if not place.excerpt.strip():
+        return []
+    before = printable(place.excerpt[: place.caret])
+    after = printable(place.excerpt[place.caret :])
+    room = COLUMNS - 4
+    if len(before) + len(after) > room:
+        before = before if len(before) <= room // 2 else "..." + before[3 - room // 2 :]
+        room -= len(before)
+        after = after if len(after) <= room else after[: room - 3] + "..."
+    return [f"    {before}{after}", f"    {' ' * width_of(before)}^"]
+
+
+# The game and its notation, taught in two screens.
+
+
+def lesson(style: Style) -> list[str]:
+    game = GameState(Setup((Player("Ann"), Player("Bob"))))
+    for move in (Move(Face.X), Move(Face.S), Move(Face.UL, UP), Move(Face.DR)):
+        game.play(move)
+    return [
+        *style.prose(Message("lesson.dice")),
+        "",
+        *all_faces(style),
+        "",
+        *style.prose(Message("lesson.play")),
+        "",
+        *style.prose(Message("lesson.writing")),
+        "",
+        *diagram(scene_of(game), style),
+        "",
+        *style.prose(Message("lesson.options")),
+    ]

@@ -1,5 +1,6 @@
 """What one player may see of a game. Every screen and mail takes its facts from here."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..i18n import Message, Text, listed
@@ -16,7 +17,7 @@ from ..rules.faces import (
     named,
 )
 from ..rules.game import Ending, GameState, Turn
-from ..rules.misfits import misfit
+from ..rules.table import misfit
 
 ONLOOKER = -1
 """A viewer who holds no dice."""
@@ -164,3 +165,32 @@ class View:
         if game.setup.bluff:
             kinds.append(Message("trust.bluffs"))
         return Message("trust.no-hands", kinds=listed(kinds))
+
+
+# Why a player is out, for readers who were not at the table.
+
+
+def why_out(game: GameState, seat: int) -> Message:
+    """`seat` must be out."""
+    index = max(index for index, turn in enumerate(game.turns) if turn.seat == seat)
+    turn, name = game.turns[index], game.name(seat)
+    if isinstance(turn.entry, Move):
+        return Message("out.bluff-caught", name=name, number=turn.number)
+    if turn.entry is not Word.OUT:
+        return View(game).told(turn)
+    if not game.left[seat]:
+        return Message("out.no-dice", name=name)
+    fitting = game.before(index).table.options
+    if not fitting:
+        return Message("out.dead-end", name=name)
+    faces = listed((named(face) for face in FACES if face in fitting), either=True)
+    return Message("out.none-fits", name=name, faces=faces)
+
+
+def with_reasons(story: Iterable[Message], game: GameState) -> list[Message]:
+    """The story, in which each `out` says why. `game` has come at least as far."""
+    seats = {game.name(seat): seat for seat in range(len(game.left))}
+    return [
+        why_out(game, seats[str(line.arguments["name"])]) if line.id == "story.out" else line
+        for line in story
+    ]

@@ -1,20 +1,49 @@
-"""The table as one integer, two bits a cell, seen from the head of the path.
+"""Hands, the table and a whole position, as values that a search can branch from."""
 
-Later dice only meet the edges that the path has not used. Those are all blank on a straight or a
-curve and all line ends on a cross, so a cell is empty, a wall or a cross. The one exception is a
-first die that is no cross: a wall with the tail on one side. It has both bits set.
-
-The head is always at `HEAD`: laying a die shifts the board. Equal surroundings are therefore equal
-bits wherever they lie, and a set of cells that a proof relies on is a mask.
-"""
-
+from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
-from ..rules.faces import CLOCKWISE, Face, line_ends, way_out
-from ..rules.setup import ALL_DICE
-from ..rules.table import Table, coordinates
-from .hands import FACE_BIT, STACK
+from ..errors import LineDiceError
+from ..i18n import Message
+from ..rules.faces import CLOCKWISE, CURVES, FACES, Face, line_ends, way_out
+from ..rules.game import ALL_DICE, GameState
+from ..rules.table import Placement, Table, coordinates
+
+# A hand as one integer, with a bit for each die.
+#
+# Bit `6 * n + f` says that the hand holds more than `n` dice of face `f`. So the low six bits are
+# the faces in hand, `a & ~b == 0` says that hand `a` is part of hand `b`, and `a | b` is the
+# smallest hand that holds both.
+
+
+LAYER = len(FACES)
+FACE_BIT = {face: 1 << index for index, face in enumerate(FACES)}
+ANY_CURVE = sum(FACE_BIT[curve] for curve in CURVES)
+STACK = {bit: sum(bit << LAYER * n for n in range(ALL_DICE // 2)) for bit in FACE_BIT.values()}
+"""For a face's bit, the bits of all dice of that face."""
+BEYOND_DICE = 1 << LAYER * (ALL_DICE // 2)
+"""The lowest bit that no hand uses."""
+
+
+def packed(counts: Mapping[Face, int]) -> int:
+    return sum(FACE_BIT[face] << LAYER * n for face, count in counts.items() for n in range(count))
+
+
+def without(hand: int, face_bit: int) -> int:
+    dice = hand & STACK[face_bit]
+    return hand ^ dice ^ dice >> LAYER
+
+
+# The table as one integer, two bits a cell, seen from the head of the path.
+#
+# Later dice only meet the edges that the path has not used. Those are all blank on a straight or a
+# curve and all line ends on a cross, so a cell is empty, a wall or a cross. The one exception is a
+# first die that is no cross: a wall with the tail on one side. It has both bits set.
+#
+# The head is always at `HEAD`: laying a die shifts the board. Equal surroundings are therefore
+# equal bits wherever they lie, and a set of cells that a proof relies on is a mask.
+
 
 WALL, CROSS, FIRST = 1, 2, 3
 CELL = 3
@@ -168,3 +197,63 @@ def follow(board: int, leaving: int) -> tuple[int, int]:
         kind = board >> at & CELL
         if kind != CROSS:
             return LOOP if kind else at - HEAD, cells
+
+
+# A moment of a game under the standard rules, as a value that can be branched from.
+
+
+class Position(NamedTuple):
+    table: Table
+    """Never changed."""
+    seats: tuple[int, ...]
+    """The players who are not out, starting with the one to move."""
+    hands: tuple[int, ...]
+    """Packed, in the order of `seats`."""
+    last: int | None
+    """Who wins if the next die closes the loop: whoever laid the last, unless they have left."""
+    winner: int | None = None
+
+    @classmethod
+    def of(cls, game: GameState) -> "Position":
+        if not game.setup.has_hands:
+            raise LineDiceError(Message("engine.no-hands"))
+        first = game.active.index(game.seat)
+        seats = tuple(game.active[first:] + game.active[:first])
+        last = game.laid[-1].seat if game.laid else None
+        return cls(
+            _copy(game.table),
+            seats,
+            tuple(packed(game.hands[seat]) for seat in seats),
+            last if last is None or last in seats else seats[-1],
+            game.outcome.winner if game.outcome else None,
+        )
+
+    @property
+    def mover(self) -> int:
+        return self.seats[0]
+
+    def placements(self) -> list[Placement]:
+        return [] if self.winner is not None else _fitting(self.table, self.hands[0])
+
+    def after(self, placement: Placement) -> "Position":
+        """With the die laid, and those who then cannot lay out."""
+        table = _copy(self.table)
+        table.lay(placement)
+        seats = (*self.seats[1:], self.mover)
+        hands = (*self.hands[1:], without(self.hands[0], FACE_BIT[placement.move.face]))
+        if table.is_loop:
+            return Position(table, seats, hands, self.mover, self.last)
+        while len(seats) > 1 and not _fitting(table, hands[0]):
+            seats, hands = seats[1:], hands[1:]
+        return Position(table, seats, hands, self.mover, seats[0] if len(seats) == 1 else None)
+
+
+def _fitting(table: Table, hand: int) -> list[Placement]:
+    return [way for face, ways in table.options.items() if hand & FACE_BIT[face] for way in ways]
+
+
+def _copy(table: Table) -> Table:
+    copy = Table()
+    for _, placement in table.dice:
+        copy.lay(placement)
+    return copy

@@ -1,18 +1,82 @@
-"""How hard it will be to prove that the player to move loses. It orders moves, and no more.
-
-The estimate is a neural network with one hidden layer, fitted by `benchmarks.fit_order`. All its
-units lie side by side in one integer, 16 bits each, so that little work is left for Python:
-a few sums for the inputs, a mask that zeroes the negative units, and a remainder that adds the even
-units and subtracts the odd ones.
-"""
+"""Guesses that order the moves. They decide how fast a proof is found, never what it says."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
+from math import inf
 from struct import pack
 
-from .board import CORNER, HEAD
-from .features import MANOEUVRE_FEATURES, cell_features, hand_features
+from ..rules.faces import Face
+from ..rules.table import Placement
+from .board import (
+    CORNER,
+    CROSS,
+    FACE_BIT,
+    HEAD,
+    LAYER,
+    ROW,
+    SIGHT,
+    WALL,
+    Position,
+    encoded,
+    options_at,
+)
+
+# What the estimate sees of a position, named as if the path were heading up.
+#
+# So one set of weights serves all four headings.
+
+
+_DICE_COUNTED = 8
+"""Of one face. More than these make no difference to the estimate."""
+_CURVES_CLOCKWISE = (Face.UL, Face.UR, Face.DR, Face.DL)
+_CELLS = [
+    (x, y)
+    for y in range(-SIGHT, SIGHT + 1)
+    for x in range(-SIGHT, SIGHT + 1)
+    if 0 < abs(x) + abs(y) <= SIGHT + 1
+]
+
+MANOEUVRE_FEATURES = [f"open {manoeuvres}" for manoeuvres in range(16)]
+
+
+def hand_features(holder: str, heading: int) -> dict[int, str]:
+    """By the bit of a packed hand. `holder` is `mover` or `waiter`."""
+    return {
+        bit << LAYER * more: f"{holder} {_turned_face(face, heading)} {more + 1}"
+        for face, bit in FACE_BIT.items()
+        for more in range(_DICE_COUNTED)
+    }
+
+
+def cell_features(heading: int) -> dict[int, str]:
+    """By the bit of `board >> CORNER`."""
+    return {
+        kind << HEAD - CORNER + y * ROW + 2 * x: "{} {} {}".format(name, *_turned(x, y, heading))
+        for x, y in _CELLS
+        for name, kind in (("wall", WALL), ("cross", CROSS))
+    }
+
+
+def _turned_face(face: Face, heading: int) -> Face:
+    if face not in _CURVES_CLOCKWISE:
+        return face
+    return _CURVES_CLOCKWISE[_CURVES_CLOCKWISE.index(face) - heading]
+
+
+def _turned(x: int, y: int, heading: int) -> tuple[int, int]:
+    for _ in range(heading):
+        x, y = y, -x
+    return x, y
+
+
+# How hard it will be to prove that the player to move loses. It orders moves, and no more.
+#
+# The estimate is a neural network with one hidden layer, fitted by `benchmarks.fit_order`. All its
+# units lie side by side in one integer, 16 bits each, so that little work is left for Python: a few
+# sums for the inputs, a mask that zeroes the negative units, and a remainder that adds the even
+# units and subtracts the odd ones.
+
 
 UNITS = 128
 WEIGHTS = files(__package__) / "weights.csv"
@@ -86,3 +150,33 @@ def fitted() -> Network:
 def _side_by_side(weights: Sequence[int]) -> int:
     lifted = pack(f"<{UNITS + 1}H", *(weight + _ZERO for weight in weights), _ZERO)
     return int.from_bytes(lifted, "little") - SIGNS
+
+
+# Which move to try first. A guess: it decides how fast a proof is found, never what it says.
+
+
+def ranked(position: Position) -> list[tuple[Placement, Position]]:
+    """The legal placements and where they lead, the most promising first."""
+    branches = _branches(position)
+    return sorted(branches, key=lambda branch: _effort(position.mover, branch[1]))
+
+
+def _branches(position: Position) -> list[tuple[Placement, Position]]:
+    return [(way, position.after(way)) for way in position.placements()]
+
+
+def _effort(seat: int, position: Position) -> float:
+    """In proportion to the work of proving that `seat` wins, with a surcharge for doubt."""
+    if position.winner is not None or seat not in position.seats:
+        return 0 if position.winner == seat else inf
+    if position.table.heading is None:
+        # The estimate needs a heading. Replies that give none count like the worst of the others.
+        replies = [after for _, after in _branches(position)]
+        efforts = [_effort(seat, after) for after in replies if after.table.heading]
+        return sum(efforts) + sum(max(efforts, default=1) for _ in replies[len(efforts) :])
+    if position.mover == seat:
+        return min(_effort(seat, after) for _, after in _branches(position))
+    board, heading, tail = encoded(position.table)
+    theirs, mine = position.hands[0], position.hands[position.seats.index(seat)]
+    manoeuvres = options_at(board, heading, tail, theirs).manoeuvres
+    return 2 ** (fitted().estimate(board, heading, theirs, mine, manoeuvres) / PER_DOUBLING)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from ..addresses import same_address
 from ..errors import LineDiceError, SealError
 from ..i18n import Message, Text, sentences
-from ..notation.game_record import GameRecord
 from ..notation.parsed import Header
-from ..rules.setup import folded
+from ..notation.record import GameRecord
+from ..rules.game import folded
 from ..seal.deal import SECRET_BYTES, Deal, deal_in, encoded, fingerprint
-from ..seal.signing import join_statement, public_key, sign, statement
+from ..seal.signatures import join_statement, public_key, sign, statement
 from ..store import keys
-from .identity import Me
+from .names import Me
 
 _START_AGAIN = Message("keys.start-again")
 

@@ -1,7 +1,15 @@
 """What is said to people: messages as data, and the catalogues that put them into words."""
 
-from .languages import ENGLISH, Language, known_languages, language
-from .messages import Message, Text, listed, sentences
+from .languages import (
+    ENGLISH,
+    Language,
+    Message,
+    Text,
+    known_languages,
+    language,
+    listed,
+    sentences,
+)
 
 __all__ = [
     "ENGLISH",

@@ -5,14 +5,11 @@ from enum import Enum
 from typing import NamedTuple
 
 from ..i18n import Message
-from ..rules.game import Turn
-from ..rules.setup import folded
-from .game_record import GameRecord
-from .parsed import Comment, Header
-from .shelved_roll import ROLL_TAG
-from .strings import meaning
+from ..rules.game import Turn, folded
+from .parsed import ROLL_TAG, Comment, Header
+from .record import GameRecord, spell
 from .tags import GAME_ID
-from .writer import spell
+from .text import meaning
 
 
 class PositionId(NamedTuple):

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from ..errors import LineDiceError, SetupError
 from ..i18n import Message, Text
-from ..rules.setup import RULE_WORDS, Player, Setup, spell_hand
-from .cutting import Piece
+from ..rules.game import RULE_WORDS, Player, Setup, spell_hand
 from .parsed import SEAL_KINDS, Header, Seal, SealPart, Tag
-from .strings import address_in, quoted
+from .text import Piece, address_in, quoted
 
 GAME_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
 

@@ -6,9 +6,9 @@ from functools import cache
 from ..errors import NotationError
 from ..i18n.words import curve_letters, phrases
 from ..rules.faces import FACES
-from .cutting import COMMENT_OR_STRING, Kind, Piece
 from .parsed import GrammarStop, Item
-from .shortcut import plain_entries
+from .reader import plain_entries
+from .text import COMMENT_OR_STRING, Kind, Piece
 
 _NOTATION = {
     "straight": "S", "cross": "X", "up": "U", "down": "D", "left": "L", "right": "R",
@@ -26,8 +26,7 @@ def parse_typed(text: str, *, departures: bool = False) -> list[Item]:
 
 
 def _by_the_grammar(text: str, departures: bool) -> list[Item]:
-    from .diagnosis import check_texts, why_not
-    from .parser import parse
+    from .parser import check_texts, parse, why_not
 
     try:
         statements = parse(text, "entries_2" if departures else "entries_1")

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..errors import FileError, LineDiceError, UsageError
-from ..games.finding import games_against, locate
-from ..games.load import GameRef, claimed_id, load, overwrite, read_section
+from ..games.names import games_against, locate
+from ..games.storage import GameRef, claimed_id, load, overwrite, read_section
 from ..i18n import Message, listed
 from ..notation.compare import Relation, compare, merged, position_of
-from ..notation.game_record import GameRecord
-from ..rules.setup import Player
+from ..notation.record import GameRecord
+from ..rules.game import Player
 from ..store import files
 from ..store.game_log import GameLog
 from ..store.log_rows import NO_COPY, Handled, Kept

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..addresses import address_key, same_address
 from ..draw.view import ONLOOKER
-from ..games.identity import Me
+from ..games.names import Me
 from ..i18n import Message, Text
 from ..notation.compare import chosen_turns
-from ..notation.game_record import GameRecord
 from ..notation.parsed import Header
-from ..rules.setup import Setup
+from ..notation.record import GameRecord
+from ..rules.game import Setup
 
 if TYPE_CHECKING:
     from ..games.folder import GameEntry

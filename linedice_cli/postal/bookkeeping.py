@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from ..addresses import address_key
-from ..games.identity import Me
+from ..games.names import Me
 from ..i18n import Message
 from ..notation.compare import chosen_turns, position_of
-from ..notation.game_record import GameRecord
+from ..notation.record import GameRecord
 from ..store.game_log import GameLog
 from ..store.log_rows import Handled, Owed, PlanLine
 from .addressing import readers_of, writer_of

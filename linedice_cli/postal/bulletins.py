@@ -13,8 +13,8 @@ from ..store.log_rows import NO_COPY, Owed
 from .post_room import PostRoom
 
 if TYPE_CHECKING:
-    from ..mail.write.bulletin import Bulletin
-    from ..mail.write.outgoing import Outgoing
+    from ..mail.write.letter import Bulletin
+    from ..mail.write.message import Outgoing
 
 PUZZLE_MARK = "#P"
 """With its number, it ties a reply's subject to a puzzle in any language."""
@@ -70,7 +70,7 @@ def owe_answer(
 
 def bulletin_mail(room: PostRoom, owed: Owed) -> "Outgoing | None":
     """None if the row is damaged."""
-    from ..mail.write.outgoing import Mailbox, Outgoing
+    from ..mail.write.message import Mailbox, Outgoing
 
     try:
         to = Mailbox(*owed.content["to"])
@@ -83,9 +83,9 @@ def bulletin_mail(room: PostRoom, owed: Owed) -> "Outgoing | None":
 
 
 def _bulletin(room: PostRoom, content: dict[str, Any], language: Language) -> "Bulletin":
-    from ..draw.tables.standings import without_addresses
+    from ..draw.standings import without_addresses
     from ..draw.text import safe_lines
-    from ..mail.write.bulletin import Bulletin
+    from ..mail.write.letter import Bulletin
 
     # A name or an event may hold an address too.
     paragraphs = tuple(

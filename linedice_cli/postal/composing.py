@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from ..draw.view import ONLOOKER
 from ..errors import LineDiceError
-from ..games.load import GameRef
+from ..games.storage import GameRef
 from ..i18n import Message, Text, listed, sentences
 from ..mail.write.letter import Letter
-from ..mail.write.outgoing import Mailbox, Outgoing
+from ..mail.write.message import Mailbox, Outgoing
 from ..notation.compare import PositionId, position_of, positions
-from ..notation.game_record import GameRecord
 from ..notation.parsed import Comment
+from ..notation.record import GameRecord
 from ..notation.typed import parse_typed
 from ..rules.faces import Entry
 from ..store.game_log import GameLog

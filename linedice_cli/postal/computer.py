@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from ..draw.story import story
+from ..draw.screen import story
 from ..errors import LineDiceError
 from ..games.folder import GameEntry
-from ..games.identity import Me
-from ..games.load import load
-from ..games.moving import played
+from ..games.moves import played
+from ..games.names import Me
+from ..games.storage import load
 from ..notation.compare import position_of
-from ..notation.game_record import GameRecord
-from ..rules.setup import Player
+from ..notation.record import GameRecord
+from ..rules.game import Player
 from .deciding.decisions import Fate
 from .post_room import PostRoom
 from .privacy import is_private
@@ -37,7 +37,7 @@ def play_computer(room: PostRoom) -> Iterator[Report]:
 
 
 def _computer_move(room: PostRoom, entry: GameEntry) -> Iterator[Played]:
-    from ..analysis.analyse import computer_move
+    from ..analysis.review import computer_move
 
     game_log, record = room.game_log(entry.id, entry.ref), load(entry.ref).record
     is_held = game_log.row.is_invitation or room.log.kept.count(game=entry.id, fate=Fate.HELD)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ..addresses import address_key, same_address
 from ..games.folder import GameEntry
-from ..games.identity import Me
-from ..games.load import GameRef
+from ..games.names import Me
+from ..games.storage import GameRef
 from ..i18n import Message
 from ..store.log_rows import Holiday
 from .addressing import readers_of

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 
-from ..draw.story import story
+from ..draw.screen import story
 from ..errors import FileError, LineDiceError
-from ..games.create import save_in
-from ..games.identity import Me
-from ..games.load import GameRef, load, parse
+from ..games.creation import save_in
+from ..games.names import Me
+from ..games.storage import GameRef, load, parse
 from ..i18n import Message
 from ..notation.compare import PositionId, Relation, compare
-from ..notation.game_record import GameRecord
 from ..notation.parsed import Header
+from ..notation.record import GameRecord
 from ..store import files
 from ..store.game_log import GameLog
 from ..store.log_rows import NO_COPY, Kept

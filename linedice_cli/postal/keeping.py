@@ -3,7 +3,7 @@
 import os
 
 from ..errors import LineDiceError
-from ..games.load import GameRef
+from ..games.storage import GameRef
 from ..store.game_log import GameLog
 from ..store.log_rows import Kept
 from ..store.mail_log import MailLog

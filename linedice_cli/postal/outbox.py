@@ -12,7 +12,7 @@ from ..mail import marks
 from ..mail.transport.connection import LoginRefused
 from ..mail.transport.smtp import Courier, Delivery, Receipt
 from ..mail.write.drafts import Drafts
-from ..mail.write.outgoing import Outgoing, message_bytes, wire_address
+from ..mail.write.message import Outgoing, message_bytes, wire_address
 from ..notation.compare import position_of
 from ..store.log_rows import NO_COPY, Owed
 from .addressing import Party, readers_of

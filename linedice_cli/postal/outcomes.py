@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from ..addresses import address_key
-from ..draw.story import story
-from ..games.load import GameRef
+from ..draw.screen import story
+from ..games.storage import GameRef
 from ..i18n import Message, Text
 from ..notation.compare import position_of, positions
-from ..notation.game_record import GameRecord
+from ..notation.record import GameRecord
 from ..store.log_rows import NO_COPY, Kept
 from .bookkeeping import Settlement
 from .deciding.arrivals import Arrival

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ..addresses import address_key
 from ..errors import LineDiceError
 from ..games.folder import GameEntry
-from ..games.identity import Me
-from ..games.load import GameRef
+from ..games.names import Me
+from ..games.storage import GameRef
 from ..i18n import Message, listed
 from ..store.log_file import NewerLogError, log_in_memory
 from ..store.log_rows import NO_COPY, Kept

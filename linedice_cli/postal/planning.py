@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..draw.story import story
+from ..draw.screen import story
 from ..errors import LineDiceError, UsageError
-from ..games.identity import Me
-from ..games.load import GameRef, load
-from ..games.moving import played, typed_items
+from ..games.moves import played, typed_items
+from ..games.names import Me
+from ..games.storage import GameRef, load
 from ..i18n import Message
 from ..notation.compare import position_of
-from ..notation.game_record import GameRecord
+from ..notation.record import GameRecord
 from ..notation.typed import parse_typed
 from ..store.game_log import GameLog
 from ..store.log_rows import PlanLine

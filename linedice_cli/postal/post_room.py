@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import folders
-from ..games.identity import Me
-from ..games.load import Change, GameRef, change
+from ..games.names import Me
+from ..games.storage import Change, GameRef, change
 from ..i18n import Language, language
-from ..notation.game_record import GameRecord
+from ..notation.record import GameRecord
 from ..store import files
 from ..store.game_log import GameLog
 from ..store.journal import Journal

@@ -6,10 +6,10 @@ from functools import cached_property
 from ..club.rounds import is_held_back
 from ..errors import LineDiceError
 from ..games.folder import GameEntry
-from ..games.load import load
+from ..games.storage import load
 from ..i18n import Message
 from ..notation.compare import chosen_turns, positions
-from ..notation.game_record import GameRecord
+from ..notation.record import GameRecord
 from ..store.game_log import GameLog
 from .addressing import Party, header_of, readers_of, writer_of
 from .deadlines import clock_of

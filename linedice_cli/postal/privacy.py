@@ -1,8 +1,8 @@
 """Games whose players do not learn each other's addresses. Only their referee's copy has them."""
 
-from ..notation.game_record import GameRecord
 from ..notation.parsed import Header
-from ..rules.setup import Player
+from ..notation.record import GameRecord
+from ..rules.game import Player
 
 PRIVATE_TAG = ("Addresses", "private")
 

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import LineDiceError
-from ..games.identity import Me
-from ..games.load import GameRef
+from ..games.names import Me
+from ..games.storage import GameRef
 from ..i18n import Text
-from ..notation.game_record import GameRecord
+from ..notation.record import GameRecord
 
 if TYPE_CHECKING:
     from .deciding.decisions import Fate

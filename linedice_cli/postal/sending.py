@@ -8,16 +8,15 @@ from typing import NamedTuple
 from ..club import rounds
 from ..draw.view import ONLOOKER
 from ..errors import LineDiceError, MailError, UsageError
-from ..games.create import new_id
-from ..games.finding import refs_in
-from ..games.identity import Me
-from ..games.load import GameRef, load
+from ..games.creation import new_id
+from ..games.names import Me, refs_in
+from ..games.storage import GameRef, load
 from ..i18n import Message
 from ..mail.transport.connection import Login
 from ..mail.transport.smtp import Courier
 from ..mail.write.drafts import Drafts
 from ..notation.compare import chosen_turns, position_of
-from ..notation.game_record import GameRecord
+from ..notation.record import GameRecord
 from ..store import files
 from ..store.game_log import GameLog
 from .addressing import Party, guessed_writer, readers_of, writer_of

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import LineDiceError, MailError
-from ..games.load import GameRef
+from ..games.storage import GameRef
 from ..i18n import Message
 from ..mail.transport.connection import Login, LoginRefused
 from ..store.log_rows import NO_COPY, Owed

@@ -1,15 +1,15 @@
 """My turn in one game, with lines tried out before a move is made."""
 
-from ..draw.story import latest_news
+from ..draw.screen import latest_news
 from ..draw.view import View
 from ..errors import LineDiceError
-from ..games.identity import Me
-from ..games.load import Change, GameRef, change, load
-from ..games.look import tried, view_of
-from ..games.moving import played, typed_items
+from ..games.moves import played, typed_items
+from ..games.names import Me
+from ..games.storage import Change, GameRef, change, load
+from ..games.views import tried, view_of
 from ..i18n import Message
 from ..notation.compare import position_of
-from ..notation.game_record import GameRecord
+from ..notation.record import GameRecord
 from ..rules.faces import Move
 
 

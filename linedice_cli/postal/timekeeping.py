@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ..draw.story import story
-from ..games import ending
+from ..draw.screen import story
+from ..games import moves
 from ..i18n import ENGLISH, Message
 from ..notation.compare import position_of
-from ..notation.game_record import GameRecord
+from ..notation.record import GameRecord
 from ..store.mail_log import MailLog
 from .deciding.clocks import DAY, Clock, local_time
 from .deciding.decisions import Fate
@@ -94,10 +94,10 @@ def _forfeit(postal_game: PostalGame) -> Iterator[Report]:
     def edit(record: GameRecord) -> GameRecord | None:
         if str(position_of(record)) != entry.position:
             return None
-        if ending.can_go_on_without_one(record):
-            return ending.forfeited(record, name)
+        if moves.can_go_on_without_one(record):
+            return moves.forfeited(record, name)
         # A record is the same in every language.
-        return ending.cancelled(record, ENGLISH(Message("clock.never-joined", name=name)))
+        return moves.cancelled(record, ENGLISH(Message("clock.never-joined", name=name)))
 
     result = room.change(entry.ref, edit)
     before, after = result.loaded.record, result.after

@@ -5,10 +5,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ..club import rounds
-from ..club.schedule import load_schedule, schedule_path
-from ..club.whereabouts import Whereabouts, games_of, known_tournaments, note_tournament
+from ..club.tournament import (
+    Whereabouts,
+    games_of,
+    known_tournaments,
+    load_schedule,
+    note_tournament,
+    schedule_path,
+)
 from ..errors import FileError, LineDiceError
-from ..games.load import GameRef
+from ..games.storage import GameRef
 from ..i18n import Message
 from .bulletins import DeskAnswer, owe_answer
 from .muting import is_muted

@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from ..errors import LineDiceError
-from ..games.identity import Me, is_mail_game
-from ..games.load import GameRef, load, parse
+from ..games.names import Me, is_mail_game
+from ..games.storage import GameRef, load, parse
 from ..i18n import Message
 from ..notation.compare import Relation, chosen_turns, compare, position_of, positions
-from ..notation.game_record import GameRecord
 from ..notation.parsed import Header
-from ..notation.writer import write
+from ..notation.record import GameRecord, write
 from ..store.game_log import GameLog
 from ..store.log_rows import Entered
 from .post_room import Caller, PostRoom, open_post_room

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from ..errors import SealError
 from ..i18n import Message
 from ..notation.parsed import Header, Seal, SealPart
-from ..notation.strings import meaning
+from ..notation.text import meaning
 from ..rules.faces import FACES
-from ..rules.setup import Player, Setup, folded
+from ..rules.game import Player, Setup, folded
 
 METHOD = "linedice seal 1"
 SECRET_BYTES = 32

@@ -10,9 +10,9 @@ from .. import folders
 from ..addresses import address_key
 from ..errors import FileError
 from ..i18n import Message
-from ..rules.setup import Player, folded
+from ..rules.game import Player, folded
 from . import files
-from .documents import optional, read_document, texts, typed, write_document
+from .files import optional, read_document, texts, typed, write_document
 
 VERSION = 1
 

@@ -4,18 +4,23 @@ from collections import Counter
 
 import pytest
 
-from linedice_cli.analysis.puzzles.choosing import next_puzzle
-from linedice_cli.analysis.puzzles.collection import LEVELS, matching, puzzle_numbered, shipped
-from linedice_cli.analysis.puzzles.likeness import hands_likeness, table_likeness
-from linedice_cli.analysis.puzzles.solving import Attempt, judge, reason_for
-from linedice_cli.analysis.themes import Theme
-from linedice_cli.cli.puzzling import THEMES
+from linedice_cli.analysis.puzzles.attempts import Attempt, judge, reason_for
+from linedice_cli.analysis.puzzles.collection import (
+    LEVELS,
+    hands_likeness,
+    matching,
+    next_puzzle,
+    puzzle_numbered,
+    shipped,
+    table_likeness,
+)
+from linedice_cli.analysis.reasons import Theme
+from linedice_cli.cli.puzzles import THEMES
 from linedice_cli.engine.solver import Result
 from linedice_cli.errors import IllegalMoveError, UsageError
-from linedice_cli.notation.writer import write
+from linedice_cli.notation.record import write
 from linedice_cli.rules.faces import FACES, Face, Move
-from linedice_cli.rules.game import GameState
-from linedice_cli.rules.setup import hand_of
+from linedice_cli.rules.game import GameState, hand_of
 from tests.analysis.claims import Claims, forces
 from tests.engine.plain import after, plain_results, wins
 from tests.helpers import ROOT

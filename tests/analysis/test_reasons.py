@@ -4,11 +4,10 @@ from collections import Counter
 
 import pytest
 
-from linedice_cli.analysis import telling
+from linedice_cli.analysis import explanations
+from linedice_cli.analysis.explanations import line_scene, told
 from linedice_cli.analysis.puzzles.collection import shipped
-from linedice_cli.analysis.reasons import USUAL_EFFORT, Explainer
-from linedice_cli.analysis.telling import line_scene, told
-from linedice_cli.analysis.themes import Theme
+from linedice_cli.analysis.reasons import USUAL_EFFORT, Explainer, Theme
 from linedice_cli.engine.solver import solve
 from linedice_cli.i18n import ENGLISH, language, sentences
 from linedice_cli.rules.faces import Face, Move
@@ -54,7 +53,7 @@ def test_every_kind_of_sentence_is_true_wherever_it_is_said():
     kinds += checked([game_of(BEFORE_SABOTAGE)])
     # With no effort to spare, the lines come from the engine's proofs.
     kinds += checked([*tangles(6, 60, 2, 5), *tangles(7, 30, 3, 3)], effort=0)
-    sayable = set(re.findall(r'Message\(\s*"(reason\.[\w-]+)"', read(telling.__file__)))
+    sayable = set(re.findall(r'Message\(\s*"(reason\.[\w-]+)"', read(explanations.__file__)))
     assert sayable - set(kinds) == {"reason.not-proved"}
 
 
@@ -74,7 +73,7 @@ def test_where_the_time_runs_out_nothing_is_claimed():
     move = game.legal_moves()[0]
     assert Explainer(seconds=0).examined(game, move) is None
     for wins in (True, False):
-        assert told(Explainer(seconds=0).reason(game, move, wins)) == [telling.NOT_PROVED]
+        assert told(Explainer(seconds=0).reason(game, move, wins)) == [explanations.NOT_PROVED]
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from linedice_cli import parse_game
-from linedice_cli.notation.writer import write
+from linedice_cli.notation.record import write
 from tests.cli.terminal import GERMAN, spawn
 from tests.helpers import CASES, EXAMPLES, TWO, json_lines, random_record, read
 

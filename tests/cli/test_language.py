@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from linedice_cli.cli import COMMANDS, context, output
-from linedice_cli.cli.click_texts import click_speaking
+from linedice_cli.cli.help import click_speaking
 from linedice_cli.i18n import known_languages, language
 from tests.helpers import PROGRAM, TWO
 

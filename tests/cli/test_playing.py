@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from linedice_cli import parse_game
-from linedice_cli.games.load import parse
-from linedice_cli.notation.writer import write
+from linedice_cli.games.storage import parse
+from linedice_cli.notation.record import write
 from tests.helpers import CASES, EXAMPLES, NAMES, TWO, random_record, read
 
 HANDS = ["--hand", "2S 1X 1UL", "--hand", "1S 3UR"]

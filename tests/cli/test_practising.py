@@ -9,8 +9,8 @@ import pytest
 from linedice_cli import parse_game
 from linedice_cli.analysis.typed_words import as_notation
 from linedice_cli.errors import IllegalMoveError
-from linedice_cli.games.load import parse
-from linedice_cli.notation.writer import write
+from linedice_cli.games.storage import parse
+from linedice_cli.notation.record import write
 from tests.cli.terminal import GERMAN, screens, spawn
 from tests.cli.test_analysing import WON, saved
 from tests.helpers import EXAMPLES, NAMES, TWO, game_of, random_record, read

@@ -4,10 +4,10 @@ from pathlib import Path
 import pexpect
 import pytest
 
+from linedice_cli.analysis.puzzles.attempts import Attempt
 from linedice_cli.analysis.puzzles.collection import matching, puzzle_numbered, shipped
-from linedice_cli.analysis.puzzles.solving import Attempt
 from linedice_cli.engine.solver import Result
-from linedice_cli.notation.writer import write
+from linedice_cli.notation.record import write
 from tests.cli.terminal import GERMAN, screens, spawn
 from tests.engine.plain import plain_results
 from tests.helpers import TWO, game_of, json_lines, random_record, read

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from linedice_cli.cli.system_language import system_language_code
+from linedice_cli.cli.context import system_language_code
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from linedice_cli.games.load import parse
+from linedice_cli.games.storage import parse
 from tests.helpers import read
 from tests.mail.post import address_of, links_in, opened, tapped, written
 

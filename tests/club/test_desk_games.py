@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from linedice_cli.games import create
+from linedice_cli.games import creation
 from linedice_cli.postal import outbox
 from linedice_cli.postal.desk import games as desk_games
 from tests.club.house import REFEREE, House, addresses_in, first_move, record_in
@@ -86,7 +86,7 @@ def test_a_member_with_linedice_learns_no_address_either(house, office):
 
 
 def test_the_computer_answers_at_once_to_the_end_and_starts_the_rematch(house, monkeypatch):
-    monkeypatch.setattr(create, "_hand_size", lambda *_: 4)
+    monkeypatch.setattr(creation, "_hand_size", lambda *_: 4)
     letter = house.ask("Oma", "Neue Partie gegen den Computer")
     while move := first_move("Oma", letter):
         letter = house.answer_to(move)
@@ -141,7 +141,7 @@ def test_five_new_games_a_day(house, clock):
 
 @pytest.mark.parametrize(
     ("owner", "step"),
-    [(create, "save_in"), (desk_games, "sight"), (desk_games, "owe"), (outbox.Outbox, "attempt")],
+    [(creation, "save_in"), (desk_games, "sight"), (desk_games, "owe"), (outbox.Outbox, "attempt")],
 )
 def test_a_kill_and_a_lost_log_make_no_second_game(house, monkeypatch, owner, step):
     with monkeypatch.context() as patch:

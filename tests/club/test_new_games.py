@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from linedice_cli.errors import UsageError
-from linedice_cli.games.dates import date_from
-from linedice_cli.games.load import parse
+from linedice_cli.games.creation import date_from
+from linedice_cli.games.storage import parse
 from tests.club.records import header
 from tests.helpers import read
 

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from linedice_cli.games.load import parse
-from linedice_cli.rules.setup import Player
+from linedice_cli.games.storage import parse
+from linedice_cli.rules.game import Player
 from linedice_cli.store import contacts
 from tests.club.records import book, header
 from tests.helpers import read

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from linedice_cli.club import schedule
+from linedice_cli.club import tournament
 from linedice_cli.postal import tournaments
 from tests.club.house import REFEREE, House, record_in
 from tests.helpers import read
@@ -64,7 +64,7 @@ def test_into_leaves_other_tournaments_alone_and_a_plain_fetch_starts_none(house
     Path("other").mkdir()
     assert house.fetch("--into", "other") == {}
     house.rita("fetch")
-    assert house.delivered() == {} and not schedule.load_schedule("cup").rounds[0].is_started
+    assert house.delivered() == {} and not tournament.load_schedule("cup").rounds[0].is_started
 
 
 def test_a_round_by_hand_goes_out_once(house):
@@ -89,7 +89,7 @@ def test_a_swiss_round_that_was_played_at_the_table_is_followed_by_mail(house):
 
 
 @pytest.mark.parametrize(
-    ("owner", "step"), [(schedule, "write_games"), (tournaments.Concern, "__new__")]
+    ("owner", "step"), [(tournament, "write_games"), (tournaments.Concern, "__new__")]
 )
 def test_a_kill_while_a_swiss_round_is_paired_loses_no_game(house, monkeypatch, owner, step):
     house.rita("swiss", "cup", *BY_ROUND, "--send")
@@ -149,7 +149,7 @@ def test_who_has_a_bye_is_told(house):
     house.rita("swiss", "cup", *BY_ROUND, player("Ed"))
     out = house.fetch()
     for number in (1, 2):
-        bye = schedule.load_schedule("cup").rounds[number - 1].bye
+        bye = tournament.load_schedule("cup").rounds[number - 1].bye
         [notice] = [raw for raw in out[bye] if not record_in(raw)]
         assert f"round {number}" in body_of(notice) and bye not in invited(out)
         house.post(*resignations(out))
@@ -158,7 +158,7 @@ def test_who_has_a_bye_is_told(house):
 
 def test_a_damaged_schedule_is_reported_and_nothing_goes_out(house):
     house.rita("round-robin", "cup", *BY_ROUND)
-    Path(schedule.schedule_path("cup")).write_bytes(b"{")
+    Path(tournament.schedule_path("cup")).write_bytes(b"{")
     assert house.fetch(status=2) == {} and house.says("rounds.nothing-goes-out")
 
 

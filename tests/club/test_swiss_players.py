@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from linedice_cli.club.matching import SwissHistory, draw
-from linedice_cli.club.schedule import load_schedule, schedule_path
+from linedice_cli.club.swiss import SwissHistory, draw
+from linedice_cli.club.tournament import load_schedule, schedule_path
 from tests.club.records import games_in, names
 from tests.helpers import read
 

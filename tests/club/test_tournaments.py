@@ -8,11 +8,10 @@ from pathlib import Path
 import pytest
 
 from linedice_cli.club import rounds
-from linedice_cli.club.matching import SwissHistory, draw
-from linedice_cli.club.schedule import FILE_NAME
-from linedice_cli.club.tournament import pairings
+from linedice_cli.club.swiss import SwissHistory, draw
+from linedice_cli.club.tournament import FILE_NAME, pairings
 from linedice_cli.errors import UsageError
-from linedice_cli.games.load import parse
+from linedice_cli.games.storage import parse
 from linedice_cli.store import files
 from tests.club.records import book, games_in, header, names, table
 from tests.helpers import ROOT, read

@@ -1,8 +1,7 @@
 import pytest
 
-from linedice_cli.draw.pictures.cropping import around_the_head
-from linedice_cli.draw.pictures.shapes import bounds
-from linedice_cli.draw.scene import scene_of
+from linedice_cli.draw.diagram import scene_of
+from linedice_cli.draw.pictures import around_the_head, bounds
 from tests.helpers import TWO, game_of, random_record
 
 

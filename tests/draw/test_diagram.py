@@ -1,8 +1,7 @@
 import click
 import pytest
 
-from linedice_cli.draw.diagram import diagram
-from linedice_cli.draw.scene import scene_of
+from linedice_cli.draw.diagram import diagram, scene_of
 from linedice_cli.draw.screen import moves_explained, position
 from linedice_cli.draw.text import Style, width_of
 from linedice_cli.draw.view import View

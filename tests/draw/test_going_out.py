@@ -1,6 +1,6 @@
 import pytest
 
-from linedice_cli.draw.going_out import why_out
+from linedice_cli.draw.view import why_out
 from linedice_cli.i18n import ENGLISH
 from tests.helpers import CASES, EXAMPLES, TWO, game_of, read
 

@@ -1,7 +1,6 @@
 import pytest
 
-from linedice_cli.draw.lesson import lesson
-from linedice_cli.draw.screen import moves_explained, position
+from linedice_cli.draw.screen import lesson, moves_explained, position
 from linedice_cli.draw.text import Style, width_of
 from linedice_cli.draw.view import View
 from linedice_cli.i18n import known_languages, language

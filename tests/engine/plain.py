@@ -4,8 +4,7 @@ import copy
 
 from linedice_cli.engine.solver import Result
 from linedice_cli.rules.faces import CURVES, FACES, Face
-from linedice_cli.rules.game import GameState
-from linedice_cli.rules.setup import Player, Setup, hand_of
+from linedice_cli.rules.game import GameState, Player, Setup, hand_of
 from tests.helpers import NAMES
 
 

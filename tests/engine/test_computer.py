@@ -2,9 +2,8 @@ import random
 
 import pytest
 
-from linedice_cli.engine import proofs
-from linedice_cli.engine.computer import Computer, Level
-from linedice_cli.engine.solver import Result, solve
+from linedice_cli.engine import search
+from linedice_cli.engine.solver import Computer, Level, Result, solve
 from linedice_cli.errors import IllegalMoveError
 from linedice_cli.rules.faces import Word
 from tests.engine.plain import after, deal, plain_results, tangle
@@ -52,7 +51,7 @@ def test_the_hard_level_takes_a_win_where_there_is_one():
             assert results[Computer(Level.HARD, AMPLE, chance).choose(game)] is Result.WIN
 
 
-@pytest.mark.parametrize("capacity", [proofs.CAPACITY, 30])
+@pytest.mark.parametrize("capacity", [search.CAPACITY, 30])
 def test_a_proved_win_is_kept_against_every_defence_with_no_time_left(monkeypatch, capacity):
     def play_out(game):
         game = after(game, computer.choose(game))
@@ -62,7 +61,7 @@ def test_a_proved_win_is_kept_against_every_defence_with_no_time_left(monkeypatc
         return set().union(*({g.outcome.winner} if g.outcome else play_out(g) for g in replies))
 
     for game in won_deals(6, 3):
-        monkeypatch.setattr(proofs, "CAPACITY", capacity)
+        monkeypatch.setattr(search, "CAPACITY", capacity)
         computer = Computer(Level.HARD, AMPLE, random.Random(0))
         move = computer.choose(game)
         assert computer.proved_win(game) == move

@@ -1,9 +1,15 @@
 import random
 
-from linedice_cli.engine.board import CORNER, CROSS, HEAD, ROW, WALL
-from linedice_cli.engine.estimate import UNITS, WEIGHTS, Sums, fitted
-from linedice_cli.engine.features import MANOEUVRE_FEATURES, cell_features, hand_features
-from linedice_cli.engine.hands import packed
+from linedice_cli.engine.board import CORNER, CROSS, HEAD, ROW, WALL, packed
+from linedice_cli.engine.estimate import (
+    MANOEUVRE_FEATURES,
+    UNITS,
+    WEIGHTS,
+    Sums,
+    cell_features,
+    fitted,
+    hand_features,
+)
 from linedice_cli.engine.solver import Result, solve
 from linedice_cli.rules.faces import FACES, Face
 from tests.engine.plain import deal

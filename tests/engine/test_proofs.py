@@ -5,13 +5,8 @@ from itertools import permutations
 
 import pytest
 
-from linedice_cli.engine.board import CROSS, FIRST, HEAD, STEPS, WALL
-from linedice_cli.engine.budget import Budget
-from linedice_cli.engine.crowd import Crowd
-from linedice_cli.engine.hands import packed
-from linedice_cli.engine.position import Position
-from linedice_cli.engine.proofs import Proofs
-from linedice_cli.engine.prover import Prover, Result
+from linedice_cli.engine.board import CROSS, FIRST, HEAD, STEPS, WALL, Position, packed
+from linedice_cli.engine.search import Budget, Crowd, Proofs, Prover, Result
 from linedice_cli.rules.faces import FACES, Face
 from tests.engine.plain import deal, tangle, wander, wins
 from tests.helpers import game_of

@@ -2,8 +2,7 @@ import random
 
 import pytest
 
-from linedice_cli.engine.review import review
-from linedice_cli.engine.solver import Result
+from linedice_cli.engine.solver import Result, review
 from linedice_cli.rules.faces import Departure, Move, Word
 from tests.engine.plain import deal, plain_results
 from tests.helpers import CASES, game_of, random_record, read

@@ -3,10 +3,9 @@ from itertools import count
 
 import pytest
 
-from linedice_cli.engine import budget, proofs
-from linedice_cli.engine.budget import Budget
-from linedice_cli.engine.position import Position
-from linedice_cli.engine.prover import Prover
+from linedice_cli.engine import search
+from linedice_cli.engine.board import Position
+from linedice_cli.engine.search import Budget, Prover
 from linedice_cli.engine.solver import Result, solve
 from linedice_cli.errors import LineDiceError
 from linedice_cli.rules.faces import FACES, Departure, Face
@@ -85,14 +84,14 @@ def test_a_team_proof_relies_on_the_cells_beyond_a_cross():
 def test_a_full_table_stays_within_its_size_and_changes_no_answer(monkeypatch):
     game = deal(random.Random(3), 2, 16)
     expected = solve(game, AMPLE).moves
-    sizes, add = [], proofs.Proofs.add
+    sizes, add = [], search.Proofs.add
 
     def add_and_count(self, *arguments):
         add(self, *arguments)
         sizes.append(sum(len(found) for shelf in self.shelves for found in shelf.values()))
 
-    monkeypatch.setattr(proofs, "CAPACITY", 100)
-    monkeypatch.setattr(proofs.Proofs, "add", add_and_count)
+    monkeypatch.setattr(search, "CAPACITY", 100)
+    monkeypatch.setattr(search.Proofs, "add", add_and_count)
     assert solve(game, AMPLE).moves == expected
     assert max(sizes) == 100
 
@@ -137,7 +136,7 @@ def test_without_time_nothing_is_claimed():
 
 def test_a_search_reports_progress_and_stops_by_the_clock(monkeypatch):
     ticks, reports = count(), []
-    monkeypatch.setattr(budget, "monotonic", lambda: next(ticks) / 100)
+    monkeypatch.setattr(search, "monotonic", lambda: next(ticks) / 100)
     solution = solve(game_of(SLOW), 2, progress=reports.append)
     assert solution.result is Result.UNKNOWN
     assert next(ticks) < 240

@@ -5,7 +5,7 @@ import pytest
 from benchmarks import strategy
 from benchmarks.ideas import favourites
 from docs.write_strategy_pictures import CHOICE_AFTER, FOLDER
-from linedice_cli.engine.position import Position
+from linedice_cli.engine.board import Position
 from linedice_cli.engine.solver import Result
 from tests.engine.plain import plain_results
 from tests.helpers import ROOT, game_of, read

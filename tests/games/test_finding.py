@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from linedice_cli.errors import FileError, UsageError
-from linedice_cli.games.finding import locate, refs_in
+from linedice_cli.games.names import locate, refs_in
 from linedice_cli.store import mail_log
 from linedice_cli.store.settings import Settings, save_settings
 from tests.games.test_folder import finished, game, put

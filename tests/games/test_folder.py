@@ -8,13 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from linedice_cli.games import entries
 from linedice_cli.games import folder as folder_module
 from linedice_cli.games.folder import GameFolder
-from linedice_cli.games.load import GameRef, parse
+from linedice_cli.games.storage import GameRef, parse
 from linedice_cli.i18n import ENGLISH
 from linedice_cli.notation.compare import position_of
-from linedice_cli.rules.setup import Player
+from linedice_cli.rules.game import Player
 from linedice_cli.store import index
 from linedice_cli.store.settings import Settings
 from tests.helpers import CASES, PROGRAM, json_lines
@@ -172,9 +171,9 @@ def test_finished_games_are_neither_read_nor_unpacked_again(monkeypatch, settled
     scanned().count()
     [settled_part] = Path("home/cache/games").glob("*.index")
     inode = settled_part.stat().st_ino
-    replayed = counting(monkeypatch, entries, "check")
+    replayed = counting(monkeypatch, folder_module, "check")
     read = counting(monkeypatch, index, "_checksum")
-    unpacked = counting(monkeypatch, entries.Message, "restored")
+    unpacked = counting(monkeypatch, folder_module.Message, "restored")
     folder = scanned()
     assert (ids(folder.open_entries()), folder.count(), len(folder.addresses())) == (
         ["open"],
@@ -228,9 +227,9 @@ def test_random_changes_by_hand_and_by_refresh(settled):
         running.refresh(path)
         running.refresh(other)
         truth = sorted(
-            entries.unpacked(str(file), row)
+            folder_module.unpacked(str(file), row)
             for file in Path("games").iterdir()
-            for row in entries.rows_of(str(file))
+            for row in folder_module.rows_of(str(file))
         )
         for folder in (running, scanned()):
             assert sorted(folder.entries()) == truth

@@ -15,8 +15,8 @@ from babel.messages.catalog import Catalog
 from babel.messages.pofile import write_po
 from lxml import html
 
-from linedice_cli.analysis.themes import Theme
-from linedice_cli.engine.computer import Level
+from linedice_cli.analysis.reasons import Theme
+from linedice_cli.engine.solver import Level
 from linedice_cli.i18n import languages
 from linedice_cli.mail.transport.providers import PROVIDERS
 from tests.i18n.test_catalogues import catalogue

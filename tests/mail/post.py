@@ -14,8 +14,8 @@ from urllib.parse import parse_qs, unquote, urlsplit
 import pexpect
 from lxml import html
 
-from linedice_cli.cli import caller
-from linedice_cli.games.load import parse
+from linedice_cli.cli import context
+from linedice_cli.games.storage import parse
 from tests.helpers import PROGRAM, read
 from tests.servers import setup_flags
 
@@ -88,7 +88,7 @@ class PostOffice:
 
     def put(self, address, raw):
         if address in self.folders:
-            arrived = datetime.fromtimestamp(caller.now(), UTC)
+            arrived = datetime.fromtimestamp(context.now(), UTC)
             self.imap.admin.append(self.folders[address], raw, msg_time=arrived)
         else:
             self.phones.setdefault(address, []).append(raw)

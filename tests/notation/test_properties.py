@@ -8,14 +8,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linedice_cli import LineDiceError, NotationError
-from linedice_cli.games.load import parse
-from linedice_cli.notation import floods, parser
-from linedice_cli.notation.cutting import Kind, Piece, Section, pieces, version_in
+from linedice_cli.games.storage import parse
+from linedice_cli.notation import parser
 from linedice_cli.notation.parsed import GrammarStop
-from linedice_cli.notation.reader import read_record
-from linedice_cli.notation.shortcut import plain_entries, plain_record
-from linedice_cli.notation.strings import control_character, tidy
-from linedice_cli.notation.writer import write
+from linedice_cli.notation.reader import plain_entries, plain_record, read_record
+from linedice_cli.notation.record import write
+from linedice_cli.notation.text import (
+    Kind,
+    Piece,
+    Section,
+    control_character,
+    pieces,
+    tidy,
+    version_in,
+)
 from tests.exercise import read_as_records
 from tests.helpers import EXAMPLES, TWO, random_record, read
 
@@ -146,11 +152,11 @@ def test_summing_up_a_flood_changes_no_verdict(head, faces, tail):
             return error.code, error.place, error.text
 
     unchanged = verdict()
-    with mock.patch.object(floods, "_LONG", 0):
+    with mock.patch.object(parser, "_LONG", 0):
         assert verdict() == unchanged
 
 
 def test_a_flood_reaches_the_grammar_as_a_few_words():
     text = f'[LineDice 1][Player "Ann" {"0S " * 9000}2X][Player "Bob" {"0 ul," * 9000}S S]'
-    assert len(floods.summed_up(text).split()) < 150
+    assert len(parser.summed_up(text).split()) < 150
     assert [player.hand[:2] for player in parse(text).header.setup.players] == [(0, 2), (2, 0)]

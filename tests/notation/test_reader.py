@@ -5,11 +5,11 @@ import sys
 import pytest
 
 from linedice_cli import LineDiceError, parse_game
-from linedice_cli.games.load import check, parse
+from linedice_cli.games.storage import check, parse
 from linedice_cli.i18n import words
 from linedice_cli.notation import decoding, typed
-from linedice_cli.notation.cutting import RECORD_LIMIT, pieces, sections
 from linedice_cli.notation.decoding import decode, text_blocks
+from linedice_cli.notation.text import RECORD_LIMIT, pieces, sections
 from linedice_cli.notation.typed import parse_typed
 from tests.helpers import TWO
 

@@ -3,8 +3,8 @@
 import pytest
 
 from linedice_cli import LineDiceError
-from linedice_cli.games.ending import cancelled, forfeited, resigned, with_result
-from linedice_cli.games.load import parse
+from linedice_cli.games.moves import cancelled, forfeited, resigned, with_result
+from linedice_cli.games.storage import parse
 from linedice_cli.notation.compare import (
     Relation,
     compare,
@@ -13,7 +13,7 @@ from linedice_cli.notation.compare import (
     position_of,
     positions,
 )
-from linedice_cli.notation.writer import write
+from linedice_cli.notation.record import write
 from tests.helpers import TWO, random_record
 
 FOUR = '[LineDice 2][Player "Ann"][Player "Bob"][Player "Cy"][Player "Di"]'

@@ -2,11 +2,11 @@
 
 import pytest
 
-from linedice_cli.games.load import parse
+from linedice_cli.games.storage import parse
 from linedice_cli.i18n import Message
 from linedice_cli.notation.compare import position_of
+from linedice_cli.notation.record import spell
 from linedice_cli.notation.typed import parse_typed
-from linedice_cli.notation.writer import spell
 from linedice_cli.postal.deciding import requests as kinds
 from linedice_cli.postal.deciding.decide import decide_mail
 from linedice_cli.postal.deciding.decisions import Ask, History, SetHolidays, SetPlans

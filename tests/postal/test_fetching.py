@@ -10,7 +10,7 @@ import pexpect
 import pytest
 from imapclient import IMAPClient
 
-from linedice_cli.games import load
+from linedice_cli.games import storage
 from linedice_cli.mail.transport import imap
 from linedice_cli.postal.bookkeeping import Settlement
 from linedice_cli.store.log_tables import LogTable
@@ -109,7 +109,7 @@ def test_a_kill_at_any_step_plays_a_move_exactly_once(ann, office, monkeypatch, 
     office.put(ANN, written("Bob", "X", f"Line Dice [{record_of(ann).header.id}]"))
     put = LogTable.put
     owner, name, kill = {
-        "saving": (load.files, "rewrite", lambda *_: sys.exit(9)),
+        "saving": (storage.files, "rewrite", lambda *_: sys.exit(9)),
         "noting": (Settlement, "note_after_saving", lambda *_: sys.exit(9)),
     }.get(step, (LogTable, "put", lambda t, row: sys.exit(9) if t.name == step else put(t, row)))
     with monkeypatch.context() as patch:

@@ -20,11 +20,11 @@ from hypothesis.stateful import (
     rule,
 )
 
-from linedice_cli.cli import caller
-from linedice_cli.games.load import parse
+from linedice_cli.cli import context
+from linedice_cli.games.storage import parse
 from linedice_cli.mail.marks import answer_line
 from linedice_cli.notation.compare import position_of
-from linedice_cli.notation.writer import write
+from linedice_cli.notation.record import write
 from tests.conftest import User
 from tests.helpers import read
 from tests.mail.post import address_of, quoted, written
@@ -62,7 +62,7 @@ class Correspondence(RuleBasedStateMachine):
         self.file.parent.mkdir()
         self.file.write_text(START)
         self.time = 2e9
-        self.clock = mock.patch.object(caller, "time", mock.Mock(time=lambda: self.time))
+        self.clock = mock.patch.object(context, "time", mock.Mock(time=lambda: self.time))
         self.clock.start()
         self.computers = [User(self.root / name) for name in ("desk", "laptop")]
         for computer in self.computers:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from linedice_cli.games.load import parse
+from linedice_cli.games.storage import parse
 from linedice_cli.notation.compare import positions
 from linedice_cli.notation.typed import parse_typed
 from linedice_cli.postal.deciding.plans import planned_entry

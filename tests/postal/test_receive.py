@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from linedice_cli import parse_game
-from linedice_cli.games.load import parse
+from linedice_cli.games.storage import parse
 from linedice_cli.mail.marks import answer_line
 from linedice_cli.mail.read import mime, sources
 from linedice_cli.notation.compare import position_of

@@ -14,12 +14,12 @@ from pathlib import Path
 import pytest
 
 from linedice_cli import LineDiceError
-from linedice_cli.games.load import parse
+from linedice_cli.games.storage import parse
 from linedice_cli.notation.parsed import Header, Seal
-from linedice_cli.notation.writer import write
-from linedice_cli.rules.setup import Player, Setup
+from linedice_cli.notation.record import write
+from linedice_cli.rules.game import Player, Setup
 from linedice_cli.seal.deal import Deal, deal_in
-from linedice_cli.seal.signing import join_statement, sign, statement
+from linedice_cli.seal.signatures import join_statement, sign, statement
 from linedice_cli.store import keys
 from tests.helpers import EXAMPLES, NAMES, ROOT, json_lines, read
 from tests.mail.post import player, quoted, written

@@ -187,7 +187,7 @@ def test_a_file_that_stays_open_is_left_whole(monkeypatch):
 def test_the_language_is_that_of_the_menus(monkeypatch):
     import ctypes
 
-    from linedice_cli.cli.system_language import system_language_code
+    from linedice_cli.cli.context import system_language_code
 
     assert system_language_code().isalpha()
     austrian = 0x0C07

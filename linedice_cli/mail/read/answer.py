@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ...i18n import Message
 from ...notation.parsed import Comment
-from ...notation.strings import unescape
+from ...notation.text import unescape
 from ...rules.faces import Move, Word
 from ...rules.game import GameState
 from .forms import Form, explanation_end, form_of

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from ...errors import LimitError
 from ...i18n import Message
 from ...notation.compare import PositionId
-from ...notation.cutting import Piece
-from ..packing import unpacked
+from ...notation.text import Piece
+from ..marks import unpacked
 from .last_release import asks_to_take_back, former_own
 from .lines import Line, lines_of
 from .mentions import is_bare_move, may_matter

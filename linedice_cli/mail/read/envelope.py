@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from ...errors import MailError
 from ...i18n import Message
 from ...notation.compare import POSITION_PATTERN, PositionId
-from ...notation.cutting import Kind, Piece, opens_a_record
 from ...notation.decoding import decode
+from ...notation.text import Kind, Piece, opens_a_record
 from .. import marks
 from . import mime
 from .alternatives import read_parts

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from ...i18n import Message
 from ...notation.parsed import Comment, Item
 from ...rules.faces import Entry, Move
-from ...rules.game import GameState
-from ...rules.setup import folded
+from ...rules.game import GameState, folded
 from . import wishes
 from .answer import answer_in
 from .envelope import Envelope

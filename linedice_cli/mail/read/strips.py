@@ -6,8 +6,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...notation.cutting import Kind, Piece, pieces
-from ...notation.strings import tidy
+from ...notation.text import Kind, Piece, pieces, tidy
 from .. import marks
 from .lines import Line
 from .vocabulary import pattern_of

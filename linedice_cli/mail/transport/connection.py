@@ -1,15 +1,59 @@
 """What SMTP and IMAP share: the password, TLS, and one clear line for each way to fail."""
 
+import os
+import shlex
 import socket
 import ssl
+import subprocess
 import sys
 from functools import cache
 
 from ...errors import MailError, system_reason
 from ...i18n import Message, sentences
 from ...store.settings import Account, Server
-from .programs import secret_from
 from .providers import login_advice, provider_at, provider_of
+
+# Other programs that the settings name: a password helper, or a sendmail.
+
+
+HELPER_SECONDS = 120
+
+
+def secret_from(command: str) -> str:
+    """The first line. Neither it nor the command is ever shown: either may hold the secret."""
+    try:
+        result = subprocess.run(command, shell=True, stdout=subprocess.PIPE, timeout=HELPER_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise MailError(Message("login.helper-too-slow")) from None
+    except (OSError, ValueError):
+        raise MailError(Message("login.helper-does-not-start")) from None
+    if result.returncode:
+        raise MailError(Message("login.helper-failed", status=result.returncode))
+    first = decoded_output(result.stdout).partition("\n")[0].removesuffix("\r")
+    if not first:
+        raise MailError(Message("login.helper-printed-nothing"))
+    return first
+
+
+def decoded_output(output: bytes) -> str:
+    """Console programs on Windows write in the OEM code page, and newer ones in UTF-8."""
+    try:
+        return output.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return output.decode("oem" if sys.platform == "win32" else "cp1252", "replace")
+
+
+def command_words(command: str) -> list[str]:
+    """The program and its arguments. Raises `ValueError` for a quote that is never closed."""
+    if os.path.isfile(command):
+        return [command]
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if sys.platform == "win32":
+        # There a backslash divides a path, and an apostrophe is a letter.
+        lexer.escape, lexer.quotes = "", '"'
+    return [os.path.expanduser(word) for word in lexer]
+
 
 TIMEOUT_SECONDS: float = 20
 _KEYRING_SERVICE = "linedice"

@@ -1,15 +1,180 @@
-"""Read game mail from an IMAP account. Its folders are opened read-only and never changed."""
+"""Game mail from an IMAP account. Its folders are opened read-only and never changed."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from enum import IntEnum
 from typing import Any, NamedTuple
+
+from imapclient import IMAPClient, exceptions
 
 from ...errors import LimitError, LineDiceError, MailError
 from ...i18n import Message
+from ...store.settings import Server
 from ..read import mime
+from . import connection
 from .connection import Login, failure, words_of
-from .imap_folders import FolderRole, MailFolder, extra_folders
-from .imap_login import IMAP_FAULTS, ImapSession, is_refusal
+
+# Reach an IMAP server and log in.
+
+
+IMAP_FAULTS = (OSError, ValueError, exceptions.IMAPClientError)
+"""All that a server can cause. IMAPClient raises `ValueError` on some odd answers."""
+
+# The codes of RFC 5530, and the words of servers that send none.
+_NOT_NOW = re.compile(
+    r"(?i)\[(UNAVAILABLE|SERVERBUG|LIMIT|INUSE)\]|temporar|try again later"
+    r"|too many (simultaneous |concurrent )?connections|authenticated but not connected"
+)
+
+
+class ImapSession:
+    """A client that is logged in when it is first needed, and again after `drop`."""
+
+    def __init__(self, login: Login) -> None:
+        if login.account.imap is None:
+            raise MailError(Message("mailbox.not-set-up"))
+        self.server: Server = login.account.imap
+        self._login = login
+        self._client: Any = None
+        self._is_logged_in = False
+
+    @property
+    def client(self) -> Any:
+        if not self._is_logged_in:
+            self.connect()
+            self.log_in()
+        return self._client
+
+    def connect(self) -> None:
+        """Greeted and encrypted, but not logged in."""
+        self.drop()
+        server = self.server
+        context = None if server.security == "none" else self._login.tls()
+        try:
+            self._client = IMAPClient(
+                server.host,
+                server.port,
+                ssl=server.security == "tls",
+                ssl_context=context,
+                timeout=connection.TIMEOUT_SECONDS,
+            )
+            self._client.normalise_times = False
+            if server.security == "starttls":
+                self._client.starttls(context)
+        except exceptions.CapabilityError:
+            name = f"{server.host}:{server.port}"
+            raise MailError(Message("server.no-tls", server=name)) from None
+        except IMAP_FAULTS as cause:
+            raise failure(server, cause) from None
+
+    def log_in(self) -> None:
+        login, server = self._login, self.server
+        login.require_privacy(server)
+        user, secret = login.account.user_at(server), login.secret
+        try:
+            if login.account.token_command:
+                self._client.oauth2_login(user, secret)
+            elif (user + secret).isascii() and (user + secret).isprintable() and " " not in user:
+                self._client.login(user, secret)
+            else:
+                self._client.plain_login(user, secret)
+        except exceptions.LoginError as error:
+            cause = error.__context__ or error
+            words = words_of(cause)
+            if isinstance(cause, exceptions.IMAPClientAbortError):
+                raise failure(server, cause) from None
+            if _NOT_NOW.search(words):
+                raise login.put_off_by(server, words) from None
+            raise login.refused_by(server, words) from None
+        except IMAP_FAULTS as cause:
+            raise failure(server, cause) from None
+        self._is_logged_in = True
+
+    def recover_from(self, cause: Exception) -> None:
+        if not is_refusal(cause):
+            self.drop()
+
+    def log_out(self) -> None:
+        if self._is_logged_in:
+            with suppress(*IMAP_FAULTS):
+                self._client.logout()
+        self.drop()
+
+    def drop(self) -> None:
+        if self._client:
+            with suppress(OSError):
+                self._client.shutdown()
+        self._client, self._is_logged_in = None, False
+
+
+def is_refusal(cause: Exception) -> bool:
+    """Whether the server said NO or BAD, after which the session goes on."""
+    is_lost = isinstance(cause, exceptions.IMAPClientAbortError | exceptions.ProtocolError)
+    return isinstance(cause, exceptions.IMAPClientError) and not is_lost
+
+
+# The folders, besides the inbox, in which a move may have landed.
+
+
+class FolderRole(IntEnum):
+    """In the order in which they are read."""
+
+    INBOX = 0
+    UNKNOWN_SENDERS = 1
+    JUNK = 2
+    ARCHIVE = 3
+    ALL_MAIL = 4
+
+
+class MailFolder(NamedTuple):
+    name: str
+    role: FolderRole
+
+
+_BY_FLAG = {
+    b"\\junk": FolderRole.JUNK,
+    b"\\spam": FolderRole.JUNK,
+    b"\\archive": FolderRole.ARCHIVE,
+    b"\\all": FolderRole.ALL_MAIL,
+}
+_BY_NAME = {
+    FolderRole.UNKNOWN_SENDERS: r"unbekannt|unknown",
+    FolderRole.JUNK: r"(junk|spam|bulk)([ -]?(e-?)?mails?)?|spam-?verdacht|unerwünscht|werbung",
+    FolderRole.ARCHIVE: r"archiv(es?)?",
+}
+_MY_OWN_MAIL = {b"\\sent", b"\\drafts", b"\\trash"}
+_HOLDS_NO_MAIL = {b"\\noselect", b"\\nonexistent"}
+_ROOTS = ("inbox", "[gmail]", "[google mail]")
+# Thunderbird archives into a folder for each year. Older years cannot hold a running game.
+_YEARS_READ = 2
+
+Listing = Iterable[tuple[tuple[bytes, ...], bytes | None, str]]
+"""The flags, the delimiter and the name of each folder, as LIST gives them."""
+
+
+def extra_folders(listing: Listing, inbox: str) -> list[MailFolder]:
+    """By the flags of RFC 6154, or by name: mail programs make a Junk beside the server's own."""
+    folders, years = [], []
+    for raw_flags, delimiter, name in listing:
+        flags = {flag.lower() for flag in raw_flags}
+        is_inbox = name == inbox or name.upper() == inbox.upper() == "INBOX"
+        if is_inbox or flags & (_MY_OWN_MAIL | _HOLDS_NO_MAIL):
+            continue
+        path = name.lower().split(delimiter.decode("latin-1")) if delimiter else [name.lower()]
+        top, *below = path[1:] if path[1:] and path[0] in _ROOTS else path
+        named = next((role for role, words in _BY_NAME.items() if re.fullmatch(words, top)), None)
+        flagged = next((role for flag, role in _BY_FLAG.items() if flag in flags), None)
+        if role := flagged or (None if below else named):
+            folders.append(MailFolder(name, role))
+        elif named is FolderRole.ARCHIVE and re.fullmatch(r"\d{4}", "/".join(below)):
+            years.append((below, MailFolder(name, named)))
+    folders += [folder for _, folder in sorted(years)[-_YEARS_READ:]]
+    return sorted(folders, key=lambda folder: folder.role)
+
+
+# Read game mail from an IMAP account. Its folders are opened read-only and never changed.
+
 
 _SEARCH = ["OR", "OR", "SUBJECT", "Line Dice", "TEXT", "LineDice", "TEXT", ".ldn"]
 _FIELDS = (

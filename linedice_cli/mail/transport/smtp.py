@@ -1,18 +1,180 @@
-"""Hand messages to an SMTP server or a local sendmail, and say what became of each."""
+"""Messages handed to an SMTP server or a local sendmail, and what became of each."""
 
+import base64
 import re
+import shutil
 import smtplib
-from contextlib import suppress
-from typing import Self
+import subprocess
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from enum import StrEnum
+from typing import NamedTuple, Self
 
 from ...addresses import ascii_domain
-from ...errors import MailError
+from ...errors import MailError, system_reason
 from ...i18n import Message
 from ...store.settings import Server
-from .connection import Login, LoginRefused, failure, is_timeout, one_line, words_of
-from .delivery import Delivery, Receipt
-from .sendmail import pipe_to_sendmail
-from .smtp_login import connect_smtp, log_in_to_smtp
+from . import connection
+from .connection import (
+    Login,
+    LoginRefused,
+    command_words,
+    decoded_output,
+    failure,
+    is_timeout,
+    one_line,
+    words_of,
+)
+
+# What became of one mail to one person.
+
+
+class Receipt(StrEnum):
+    SENT = "sent"
+    LATER = "later"
+    """It was not taken, but may be another time."""
+    REFUSED = "refused"
+    """It was not taken, and never will be as it is."""
+    UNKNOWN = "unknown"
+    """It was handed over whole, but no answer came."""
+
+
+class Delivery(NamedTuple):
+    receipt: Receipt
+    reason: Message | None = None
+    """A whole sentence, for all but `SENT`."""
+
+
+# Hand a message to a local sendmail.
+
+
+_TRY_AGAIN_STATUS = 75  # EX_TEMPFAIL
+_BATCH_FILES = (".bat", ".cmd")
+_BATCH_SYNTAX = frozenset('"%&|<>^!()')
+
+
+def sendmail_words(command: str) -> list[str]:
+    """The command, with its program's path. Raises `MailError` if there is no such program."""
+    try:
+        name, *arguments = command_words(command)
+        program = shutil.which(name)
+    except ValueError:
+        program = None
+    if not program:
+        raise MailError(Message("sendmail.missing", command=command))
+    return [program, *arguments]
+
+
+def pipe_to_sendmail(
+    command: str, sender: str, recipient: str, message: bytes, seconds: float
+) -> Delivery:
+    words = sendmail_words(command)
+    for address in (sender, recipient):
+        # Windows gives a batch file's arguments to its shell, however they are quoted.
+        if words[0].lower().endswith(_BATCH_FILES) and _BATCH_SYNTAX.intersection(address):
+            return Delivery(Receipt.REFUSED, Message("sendmail.unsafe-address", address=address))
+    try:
+        result = subprocess.run(
+            [*words, "-i", "-f", sender, "--", recipient],
+            input=message.replace(b"\r\n", b"\n"),
+            capture_output=True,
+            timeout=seconds,
+        )
+    except subprocess.TimeoutExpired:
+        return Delivery(Receipt.UNKNOWN, Message("sendmail.did-not-finish"))
+    except OSError as cause:
+        raise MailError(Message("sendmail.does-not-start", reason=system_reason(cause))) from None
+    status = result.returncode
+    if status == 0:
+        return Delivery(Receipt.SENT)
+    if status < 0:
+        return Delivery(Receipt.UNKNOWN, Message("sendmail.did-not-finish"))
+    said = f"{status} {one_line(decoded_output(result.stderr))}".strip()
+    if status == _TRY_AGAIN_STATUS:
+        return Delivery(Receipt.LATER, Message("delivery.put-off", server="sendmail", words=said))
+    return Delivery(Receipt.REFUSED, Message("delivery.refused", server="sendmail", words=said))
+
+
+# Reach an SMTP server and log in.
+
+
+# Our own name is given, since looking it up can take long and tells the world little.
+_OUR_NAME = "[127.0.0.1]"
+_CHALLENGE, _LOGGED_IN = 334, 235
+
+
+def connect_smtp(login: Login, server: Server) -> smtplib.SMTP:
+    """Greeted and encrypted, but not logged in."""
+    where = (server.host, server.port, _OUR_NAME)
+    with _explaining(server), ExitStack() as on_failure:
+        smtp = (
+            smtplib.SMTP_SSL(*where, timeout=connection.TIMEOUT_SECONDS, context=login.tls())
+            if server.security == "tls"
+            else smtplib.SMTP(*where, timeout=connection.TIMEOUT_SECONDS)
+        )
+        on_failure.callback(smtp.close)
+        if server.security == "starttls":
+            smtp.starttls(context=login.tls())
+        smtp.ehlo_or_helo_if_needed()
+        on_failure.pop_all()
+    return smtp
+
+
+def log_in_to_smtp(smtp: smtplib.SMTP, login: Login, server: Server) -> None:
+    """smtplib's own login takes only ASCII, and tries a wrong password once for each method."""
+    login.require_privacy(server)
+    methods = smtp.esmtp_features.get("auth", "").upper().split()
+    if not methods:
+        raise MailError(Message("login.not-offered", server=server.host))
+    user, secret = login.account.user_at(server), login.secret
+    with _explaining(server):
+        if login.account.token_command:
+            # XOAUTH2 explains a refusal in a challenge, and waits for an empty line.
+            token = _encoded(f"user={user}\1auth=Bearer {secret}\1\1")
+            code, text = _converse(smtp, f"AUTH XOAUTH2 {token}", "")
+        elif "LOGIN" in methods and "PLAIN" not in methods:
+            code, text = _converse(smtp, "AUTH LOGIN", _encoded(user), _encoded(secret))
+        elif "CRAM-MD5" in methods and "PLAIN" not in methods and (user + secret).isascii():
+            try:
+                code, text = smtp.login(user, secret)
+            except smtplib.SMTPAuthenticationError as refusal:
+                code, text = refusal.smtp_code, one_line(refusal.smtp_error).encode()
+        else:
+            code, text = _converse(smtp, "AUTH PLAIN " + _encoded(f"\0{user}\0{secret}"))
+    if code != _LOGGED_IN:
+        answer = b"%d %s" % (code, text)
+        raise login.refused_by(server, answer) if code >= 500 else login.put_off_by(server, answer)
+
+
+def _converse(smtp: smtplib.SMTP, *lines: str) -> tuple[int, bytes]:
+    """Say one line after another, for as long as the server asks for more."""
+    for line in lines:
+        reply = smtp.docmd(line)
+        if reply[0] != _CHALLENGE:
+            break
+    return reply
+
+
+def _encoded(text: str) -> str:
+    return base64.b64encode(text.encode(errors="replace")).decode()
+
+
+@contextmanager
+def _explaining(server: Server) -> Iterator[None]:
+    name = f"{server.host}:{server.port}"
+    try:
+        yield
+    except smtplib.SMTPResponseException as cause:
+        words = f"{cause.smtp_code} {one_line(cause.smtp_error)}"
+        raise MailError(Message("server.turns-us-away", server=name, words=words)) from None
+    except smtplib.SMTPNotSupportedError:
+        raise MailError(Message("server.no-tls", server=name)) from None
+    except (OSError, UnicodeError) as cause:
+        raise failure(server, cause) from None
+
+
+# Hand messages to an SMTP server or a local sendmail, and say what became of each.
+
 
 __all__ = ["Courier", "Delivery", "Receipt"]
 

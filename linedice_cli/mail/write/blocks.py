@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ...draw.scene import Scene, Tile
+from ...draw.diagram import Scene, Tile
 from ...i18n import Text
 from ...rules.faces import Face
 

@@ -1,24 +1,158 @@
-"""What a game's mail says to one reader: first what is new, the table and the moves."""
+"""What a mail says to its one reader: a game's letter, or a bulletin that belongs to no game."""
 
 from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from ...draw.going_out import with_reasons
-from ...draw.scene import scene_of
-from ...draw.story import is_comment, news_since, status_of, story
+from ...draw.diagram import Scene, lone_tile, scene_of
+from ...draw.screen import is_comment, news_since, status_of, story, table_turned
 from ...draw.text import dice, printable
-from ...draw.view import ONLOOKER, View
+from ...draw.view import ONLOOKER, Offer, View, with_reasons
+from ...errors import IllegalMoveError
 from ...i18n import Language, Message, Text, sentences
 from ...notation.compare import PositionId, position_of
-from ...notation.game_record import GameRecord
-from ...notation.writer import write
-from ...rules.faces import Entry
+from ...notation.record import GameRecord, write
+from ...notation.typed import parse_typed
+from ...rules.faces import DIRECTION_WORDS, FACE_WORDS, Entry, Move, Word, arrow_of
+from ...rules.game import GameState, Setup
 from .. import marks
-from ..packing import packed
-from . import teaching
-from .blocks import Block, Drawing, Holding, Marker, Medium, Picture, Prose, RecordText, Tone
-from .choices import choices_of, turns_the_table
+from ..marks import packed
+from ..read.meaning import is_a_move
+from .blocks import (
+    Block,
+    Choice,
+    Drawing,
+    Holding,
+    Marker,
+    Medium,
+    Monospaced,
+    Picture,
+    Prose,
+    RecordText,
+    Tone,
+)
+
+# What the player to move may answer, as a letter offers it.
+
+
+_WORDS: dict[Entry, Text] = {
+    Word.OUT: Message("letter.word.out"),
+    Word.RESIGN: Message("letter.word.resign"),
+}
+
+
+def choices_of(view: View, likely: Entry | None) -> list[Choice]:
+    """Each reply is the entry in the notation. What `likely` may mean comes first."""
+    game = view.game
+    spoken = {parse_typed(word)[0]: when for word, when in view.spoken_options()}
+    if not game.setup.has_hands:
+        spoken.setdefault(Word.OUT, Message("letter.choice.out-on-trust"))
+    if likely is Word.RESIGN:
+        spoken[likely] = Message("letter.choice.resign")
+    elif isinstance(likely, Move) and likely.like and _after(game, likely._replace(number=None)):
+        bluff = Message("offer.bluff", like=FACE_WORDS[likely.like])
+        spoken.setdefault(likely._replace(number=None), bluff)
+
+    found = [(offer.move, _laying(game, offer)) for offer in view.offers() or ()] + [
+        (entry, _saying(game, entry, when))
+        for entry, when in spoken.items()
+        if isinstance(entry, Move | Word)
+    ]
+    choices = [choice._replace(is_likely=_may_mean(likely, entry)) for entry, choice in found]
+    return sorted(choices, key=lambda choice: not choice.is_likely)
+
+
+def turns_the_table(game: GameState, move: Move) -> bool:
+    after = _after(game, move)
+    return after is not None and table_turned(game, after)
+
+
+def _laying(game: GameState, offer: Offer) -> Choice:
+    move, number = offer.move, game.number + 1
+    letters, words = str(move), offer.words
+    effect = Message("offer.closes-the-loop") if offer.closes_loop else None
+    has_two_heads = len(game.table.heads()) > 1
+    after = _after(game, move) if move.direction or has_two_heads else None
+    if after and table_turned(game, after):
+        effect = effect or Message("letter.choice.turns-the-table")
+
+    to = DIRECTION_WORDS[offer.leaving]
+    if move.direction and effect:
+        label = Message(
+            "letter.choice.directed-with-effect",
+            number=number, letters=letters, words=words, to=to, effect=effect,
+        )  # fmt: skip
+    elif move.direction:
+        label = Message(
+            "letter.choice.directed", number=number, letters=letters, words=words, to=to
+        )
+    elif effect := effect or offer.leads:
+        label = Message(
+            "letter.choice.with-effect", number=number, letters=letters, words=words, effect=effect
+        )
+    else:
+        label = Message("letter.choice.die", number=number, letters=letters, words=words)
+    leads_to = scene_of(after) if after else None
+    return Choice(label, f"{number}.{move}", lone_tile(move.face, offer.leaving), leads_to)
+
+
+def _saying(game: GameState, entry: Entry, when: Message) -> Choice:
+    reply, die = str(entry), None
+    if isinstance(entry, Move):
+        reply = f"{game.number + 1}.{entry}"
+        die = lone_tile(entry.shown)._replace(arrow=arrow_of(entry.face, entry.shown))
+    answer = _WORDS.get(entry, reply)
+    return Choice(Message("letter.choice.said", answer=answer, meaning=when), reply, die)
+
+
+def _after(game: GameState, move: Move) -> GameState | None:
+    after = game.copy()
+    try:
+        after.play(move)
+    except IllegalMoveError:
+        return None
+    return after
+
+
+def _may_mean(likely: Entry | None, entry: Entry) -> bool:
+    if not isinstance(likely, Move) or not isinstance(entry, Move):
+        return likely is entry
+    is_same_way = None in (likely.direction, entry.direction) or likely.direction is entry.direction
+    return (likely.face, likely.like) == (entry.face, entry.like) and is_same_way
+
+
+# What a letter tells somebody who has never played.
+
+
+def introduction(writer: str, *, is_invited: bool) -> Message:
+    if not is_invited:
+        return Message("letter.introduction")
+    return Message("letter.invitation", name=writer) if writer else Message("letter.invited")
+
+
+def legend(scene: Scene, game: GameState) -> Text:
+    """The marks in the picture, with what a first move needs to know of the rules."""
+    return sentences(
+        Message("letter.legend.head") if scene.heads else None,
+        Message("letter.legend.dead-end") if scene.dead_end else None,
+        Message("letter.legend.last") if any(tile.is_last for tile in scene.tiles) else None,
+        Message("letter.legend.tail") if scene.tail else None,
+        Message("letter.legend.arrow") if game.setup.bluff and not game.is_over else None,
+    )
+
+
+def rules(setup: Setup) -> Iterator[Prose]:
+    yield Prose(Message("letter.rules.heading"), Tone.HEADING)
+    yield Prose(Message("letter.rules.laying"))
+    yield Prose(Message("letter.rules.faces"))
+    yield Prose(Message("letter.rules.winning"))
+    if setup.bluff:
+        yield Prose(Message("letter.rules.bluff"))
+    if setup.covered:
+        yield Prose(Message("letter.rules.covered"))
+
+
+# What a game's mail says to one reader: first what is new, the table and the moves.
 
 
 class Letter(NamedTuple):
@@ -85,7 +219,7 @@ def _opening(letter: Letter) -> Iterator[Block]:
     yield from (Prose(notice, Tone.NOTICE) for notice in letter.notices if notice)
     if letter.teaches:
         is_invited = letter.viewer != ONLOOKER and not letter.is_over
-        yield Prose(teaching.introduction(writer, is_invited=is_invited))
+        yield Prose(introduction(writer, is_invited=is_invited))
     if not (letter.teaches and letter.is_awaited):
         yield Prose(_headline(letter), Tone.HEADLINE)
     if note := " ".join(letter.note.split()):
@@ -108,7 +242,7 @@ def _deal(letter: Letter, _medium: Medium) -> Iterator[Block]:
         yield _by_program(letter, f"join {letter.record.header.id}")
     yield from _deadline(letter)
     if letter.teaches:
-        yield from teaching.rules(letter.record.header.setup)
+        yield from rules(letter.record.header.setup)
 
 
 def _position(letter: Letter, medium: Medium) -> Iterator[Block]:
@@ -116,15 +250,15 @@ def _position(letter: Letter, medium: Medium) -> Iterator[Block]:
     earlier, latest = _recent_story(letter.record)
     has_table = bool(scene.tiles or scene.heads)
     has_picture = has_table and medium.is_html
-    legend = Prose(teaching.legend(scene, letter.record.game), Tone.SMALL)
+    explained = Prose(legend(scene, letter.record.game), Tone.SMALL)
 
     yield from () if letter.teaches else latest
     yield from [Picture(scene)] if has_table else ()
-    yield from [legend] if letter.teaches and has_picture else ()
+    yield from [explained] if letter.teaches and has_picture else ()
     yield from latest if letter.teaches else ()
     yield from _turn(letter, medium)
     if letter.teaches and not letter.is_over:
-        yield from teaching.rules(letter.record.header.setup)
+        yield from rules(letter.record.header.setup)
     if event := letter.record.header.tag("Event"):
         yield Prose(Message("letter.event", event=event))
     yield from _hands(letter)
@@ -246,3 +380,49 @@ def _record(letter: Letter, medium: Medium) -> Iterator[Block]:
         yield Prose(Message("letter.record.covered"), Tone.SMALL)
     else:
         yield Prose(Message("letter.record.attached"), Tone.SMALL)
+
+
+# A mail that belongs to no game, such as a club's answer or a puzzle.
+
+
+class Bulletin(NamedTuple):
+    subject: Text
+    language: Language
+    paragraphs: tuple[Text, ...]
+    table: tuple[str, ...] = ()
+    """Lines to be set in a monospaced font."""
+    position: GameState | None = None
+    links: tuple[tuple[Text, str], ...] = ()
+    """Each button's label, and the text of the mail that a tap on it opens."""
+    asks_for_a_move: bool = False
+    """Whether the position comes with its hands and legal moves."""
+
+    def blocks(self, medium: Medium) -> list[Block]:
+        scene = scene_of(self.position) if self.position else None
+        blocks: list[Block] = [Prose(paragraph) for paragraph in self.paragraphs]
+        blocks += [Picture(scene)] if scene else []
+        blocks += [Monospaced(self.table)] if self.table else []
+        if self.position and self.asks_for_a_move:
+            blocks += self._question(self.position, medium)
+        for label, reply in self.links:
+            typed = Message("letter.link-as-text", label=label, reply=" ".join(reply.split()))
+            label = label if medium.has_buttons else typed
+            # A bulletin has no markers, so a quote of it must not read as a move in some game.
+            if is_a_move(self.language(label)):
+                label = Message("letter.option", label=label)
+            blocks.append(Choice(label, reply))
+        if scene and medium.is_html:
+            blocks += [Prose(Message("letter.table-as-text"), Tone.HEADING), Drawing(scene)]
+        return blocks
+
+    def _question(self, game: GameState, medium: Medium) -> Iterator[Block]:
+        yield Prose(Message("letter.dice-left"), Tone.HEADING)
+        for seat in game.active:
+            yield Holding(game.name(seat), View(game).hand(seat) or Message("letter.hand.empty"))
+        yield Prose(Message("letter.tap") if medium.has_buttons else Message("letter.legal-moves"))
+        moves = {f"{game.number + 1}.{move}" for move in game.legal_moves()}
+        for choice in choices_of(View(game), None):
+            # With no position to mark it as tapped, `UL` would have two readings in German.
+            typed = self.language(choice.label).partition("(")[0].strip()
+            yield from [choice._replace(reply=typed)] if choice.reply in moves else ()
+        yield Prose(Message("desk.puzzle-reply"))

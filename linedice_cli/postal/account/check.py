@@ -8,17 +8,14 @@ from typing import NamedTuple
 
 from ...draw.view import ONLOOKER
 from ...errors import LimitError, LineDiceError, MailError
-from ...games.create import GameOptions, new_record
-from ...games.load import parse
+from ...games.creation import GameOptions, new_record
+from ...games.storage import parse
 from ...i18n import Language, Message, sentences
 from ...mail.transport.connection import Login
-from ...mail.transport.imap import Cursor, Fetched, new_mail, present_cursors
-from ...mail.transport.imap_login import ImapSession
-from ...mail.transport.sendmail import sendmail_words
-from ...mail.transport.smtp import Courier, Receipt
-from ...mail.transport.smtp_login import connect_smtp, log_in_to_smtp
-from ...notation.writer import write
-from ...rules.setup import Player
+from ...mail.transport.imap import Cursor, Fetched, ImapSession, new_mail, present_cursors
+from ...mail.transport.smtp import Courier, Receipt, connect_smtp, log_in_to_smtp, sendmail_words
+from ...notation.record import write
+from ...rules.game import Player
 from ...store.settings import Server, Settings
 
 # Between looks into the mailbox, each of which is a login. About a minute in all.
@@ -146,7 +143,7 @@ class _TestGame:
 
     def send(self) -> Message | None:
         from ...mail.write.letter import Letter
-        from ...mail.write.outgoing import Mailbox, Outgoing, message_bytes
+        from ...mail.write.message import Mailbox, Outgoing, message_bytes
 
         me = Mailbox(self._name, self.address)
         letter = Letter(

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from ... import folders
 from ...errors import FileError, SetupError, UsageError
-from ...games.create import checked_address
+from ...games.creation import checked_address
 from ...i18n import Message, Text
 from ...mail.transport.providers import PROVIDERS, Provider, provider_at, provider_of
-from ...notation.writer import writable
-from ...rules.setup import NAME_LIMIT
+from ...notation.record import writable
+from ...rules.game import NAME_LIMIT
 from ...store import files
 from ...store.settings import Account, Server, Settings, save_settings, settings_path
 

@@ -6,14 +6,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ...errors import LineDiceError
-from ...games.load import check, claimed_id
+from ...games.storage import check, claimed_id
 from ...i18n import Message
 from ...mail.read.envelope import Envelope, FoundRecord, OwnText
 from ...notation.compare import PositionId, Relation, compare, position_of
-from ...notation.cutting import Kind, Piece, Section
-from ...notation.game_record import GameRecord
-from ...notation.strings import unlinked
+from ...notation.record import GameRecord
 from ...notation.tags import GAME_ID
+from ...notation.text import Kind, Piece, Section, unlinked
 
 # A thread quotes one copy for each move. The longest ones say all that the others do.
 _MOST_COPIES = 60

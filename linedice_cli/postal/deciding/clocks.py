@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...i18n import Message
-from ...notation.game_record import GameRecord
+from ...notation.record import GameRecord
 from ...store.log_rows import NO_COPY, Holiday
 from .decisions import Decision, Fate, History, SetHolidays, TellSender, refused
 from .requests import TakeHoliday

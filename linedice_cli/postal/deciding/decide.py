@@ -9,7 +9,7 @@ from typing import Any
 from ...addresses import address_key
 from ...i18n import Message, listed
 from ...notation.compare import Relation, compare, positions
-from ...notation.game_record import GameRecord
+from ...notation.record import GameRecord
 from . import requests as kinds
 from . import rules_for_records as records
 from . import rules_for_replies as replies

@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from ...i18n import Message
-from ...notation.game_record import GameRecord
+from ...notation.record import GameRecord
 from ...rules.faces import Entry
 from ...store.log_rows import Handled, Holiday, Reader
 

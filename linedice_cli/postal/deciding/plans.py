@@ -7,9 +7,8 @@ from ...draw.view import View
 from ...errors import LineDiceError
 from ...i18n import Message
 from ...notation.compare import chosen_turns, position_of, positions
-from ...notation.game_record import GameRecord
 from ...notation.parsed import Comment, Item
-from ...notation.writer import spell
+from ...notation.record import GameRecord, spell
 from ...rules.faces import FACES, Departure
 from ...store.log_rows import PlanLine
 from .decisions import Decision, Fate, History, SetPlans, TellSender

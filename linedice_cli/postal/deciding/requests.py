@@ -6,8 +6,8 @@ from typing import NamedTuple
 from ...i18n import Message
 from ...mail.read.meaning import Meaning, Situation, meaning_of
 from ...notation.compare import PositionId, positions
-from ...notation.game_record import GameRecord
 from ...notation.parsed import Comment, Item
+from ...notation.record import GameRecord
 from ...rules.faces import Entry, Move, Word
 from .arrivals import Arrival
 from .senders import Sender

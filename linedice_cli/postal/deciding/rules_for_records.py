@@ -12,8 +12,8 @@ from ...notation.compare import (
     position_of,
     positions,
 )
-from ...notation.game_record import GameRecord
 from ...notation.parsed import Comment
+from ...notation.record import GameRecord
 from ...rules.faces import Departure, Word
 from ...rules.game import Turn
 from .decisions import Decision, Fate, History, TellSender, held, refused

@@ -7,8 +7,8 @@ from ...draw.view import View
 from ...errors import LineDiceError
 from ...i18n import Message
 from ...notation.compare import chosen_turns, position_of, positions
-from ...notation.game_record import GameRecord
 from ...notation.parsed import Comment, Item
+from ...notation.record import GameRecord
 from ...rules.faces import Departure, Entry, Move, Word
 from ...rules.game import Turn
 from .decisions import Ask, BeginJournal, Decision, Fate, History, held, refused

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...addresses import same_address
-from ...games.identity import Me
+from ...games.names import Me
 from ...i18n import Message, Text, listed
 from ...notation.parsed import Header
 from ...store.contacts import AddressBook

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 
-from ...club.schedule import schedule_path
+from ...club.tournament import schedule_path
 from ...errors import FileError, LineDiceError
 from ...i18n import Message, known_languages, language, listed
 from ...mail.read.desk_words import DeskCommand, desk_command

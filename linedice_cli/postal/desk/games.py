@@ -5,11 +5,11 @@ import re
 
 from ...addresses import same_address
 from ...errors import LineDiceError
-from ...games import create
+from ...games import creation
 from ...games.folder import GameEntry
-from ...games.load import GameRef, load
+from ...games.storage import GameRef, load
 from ...i18n import Message, listed
-from ...rules.setup import Player, folded
+from ...rules.game import Player, folded
 from ...store.contacts import Person
 from ..bulletins import Button, DeskAnswer
 from ..computer import COMPUTER
@@ -38,7 +38,7 @@ def new_game(call: Call) -> DeskAnswer | None:
         return DeskAnswer((Message("desk.against-whom"),), (computer,))
     if not _is_begun(call):
         opponent = _opponent(call)
-        _begin(call, [_challenger(call, opponent), opponent], create.GameOptions())
+        _begin(call, [_challenger(call, opponent), opponent], creation.GameOptions())
     return None
 
 
@@ -61,7 +61,7 @@ def rematch(call: Call) -> DeskAnswer | None:
         if is_alike and header.id and load(entry.ref).record.header.tag(_REMATCH_TAG) == header.id:
             again = Button(Message("desk.button-games"), "games")
             return DeskAnswer((Message("desk.rematch-under-way"),), (again,))
-    players, options = create.rematch(header, create.GameOptions(), is_result_alone=True)
+    players, options = creation.rematch(header, creation.GameOptions(), is_result_alone=True)
     players = [_reachable(call, player) for player in players]
     # Who only replies cannot seal, and the referee deals for them.
     _begin(call, players, options._replace(sealed=False), header.id)
@@ -82,7 +82,7 @@ def _is_begun(call: Call) -> bool:
 
 
 def _begin(
-    call: Call, players: list[Player], options: create.GameOptions, repeats: str | None = None
+    call: Call, players: list[Player], options: creation.GameOptions, repeats: str | None = None
 ) -> None:
     room = call.room
     for player in players:
@@ -92,14 +92,14 @@ def _begin(
     i_play = any(room.me.owns(player.address) for player in players) and COMPUTER not in players
     referee = None if i_play else next(iter(room.me.addresses), None)
     today = local_time(room.now()).date().isoformat()
-    record = create.new_record(players, options._replace(referee=referee, date=today))
+    record = creation.new_record(players, options._replace(referee=referee, date=today))
     if not call.may_have("games", MOST_GAMES_A_DAY):
         raise LineDiceError(Message("desk.too-many-games", most=MOST_GAMES_A_DAY))
     # Without a referee, the players must be able to write to each other.
     tags = [*record.header.tags, *([PRIVATE_TAG] if referee else [])]
     tags += [(_REMATCH_TAG, repeats)] if repeats else []
     record.header = record.header._replace(id=_id_of(call), tags=tuple(tags))
-    ref = GameRef(create.save_in(record, room.folder.folder))
+    ref = GameRef(creation.save_in(record, room.folder.folder))
     room.refresh(ref.path)
     game_log = room.game_log(record.header.id, ref)
     sight(game_log, record, room.now())

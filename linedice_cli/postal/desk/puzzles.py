@@ -12,7 +12,7 @@ _NEXT = (Button(Message("desk.button-next-puzzle"), "puzzle"),)
 
 def next_puzzle(call: Call) -> DeskAnswer:
     """Who asks again without an answer gets another one."""
-    from ...analysis.puzzles import choosing
+    from ...analysis.puzzles import collection
     from ...analysis.puzzles.collection import no_such_puzzle, shipped
 
     if call.argument and not (call.argument.isdecimal() and len(call.argument) < 9):
@@ -23,8 +23,8 @@ def next_puzzle(call: Call) -> DeskAnswer:
     progress = log.fact(name)
     solved, failed = set(progress.get("solved", ())), set(progress.get("failed", ()))
     last = progress.get("last", ())
-    puzzle = choosing.next_puzzle(solved, failed, passed_over=last)
-    puzzle = puzzle or choosing.next_puzzle(solved, failed)
+    puzzle = collection.next_puzzle(solved, failed, passed_over=last)
+    puzzle = puzzle or collection.next_puzzle(solved, failed)
     if not puzzle:
         return DeskAnswer((Message("desk.all-solved"),))
     log.note_fact(name, progress | {"last": [puzzle.number]})
@@ -33,7 +33,7 @@ def next_puzzle(call: Call) -> DeskAnswer:
 
 def judged(call: Call) -> DeskAnswer:
     """A reply that is not sure is no slip: the puzzle is set again."""
-    from ...analysis.puzzles import solving
+    from ...analysis.puzzles import attempts
     from ...analysis.puzzles.collection import puzzle_numbered
 
     puzzle = puzzle_numbered(int(call.argument))
@@ -43,11 +43,11 @@ def judged(call: Call) -> DeskAnswer:
     match meaning.entries:
         case [Word.RESIGN]:
             _note(call, "failed", puzzle.number)
-            reason = solving.reason_for(puzzle, solving.solution_of(puzzle, game))
-            return DeskAnswer(tuple(solving.revealed(reason)), _NEXT)
+            reason = attempts.reason_for(puzzle, attempts.solution_of(puzzle, game))
+            return DeskAnswer(tuple(attempts.revealed(reason)), _NEXT)
         case [Move() as move]:
             try:
-                is_right, told = solving.judge(puzzle, move)
+                is_right, told = attempts.judge(puzzle, move)
             except LineDiceError as error:
                 return _posed(puzzle.number, Message("refused.illegal", fault=error.text))
             _note(call, "solved" if is_right else "failed", puzzle.number)

@@ -5,12 +5,12 @@ from email import policy
 from email.message import EmailMessage
 from functools import cache
 
-from linedice_cli.games.load import parse
+from linedice_cli.games.storage import parse
 from linedice_cli.i18n import language
 from linedice_cli.mail.read.envelope import read_bytes, read_mail
 from linedice_cli.mail.read.meaning import Situation, meaning_of
 from linedice_cli.mail.write.letter import Letter
-from linedice_cli.mail.write.outgoing import Mailbox, Outgoing, message_bytes
+from linedice_cli.mail.write.message import Mailbox, Outgoing, message_bytes
 from linedice_cli.notation.compare import position_of
 from linedice_cli.notation.parsed import Comment
 from tests.helpers import CASES, read

@@ -7,7 +7,7 @@ from html import escape
 import pytest
 
 from linedice_cli.mail import marks
-from linedice_cli.mail.packing import packed
+from linedice_cli.mail.marks import packed
 from linedice_cli.mail.read.envelope import read_bytes, read_mail
 from linedice_cli.mail.read.html_text import html_as_text
 from tests.mail.read.reading import (

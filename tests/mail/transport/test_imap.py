@@ -11,8 +11,7 @@ from linedice_cli.mail.read import mime
 from linedice_cli.mail.transport import connection
 from linedice_cli.mail.transport import imap as reading
 from linedice_cli.mail.transport.connection import Login, LoginRefused
-from linedice_cli.mail.transport.imap import Cursor, new_mail
-from linedice_cli.mail.transport.imap_folders import extra_folders
+from linedice_cli.mail.transport.imap import Cursor, extra_folders, new_mail
 from linedice_cli.store.settings import Account, Server
 from tests.mail.transport.proxy import HANG_UP, SILENCE, imap_proxy
 from tests.servers import HOST, PASSWORD, USER

@@ -5,15 +5,14 @@ import email
 import email.policy
 import re
 
-from linedice_cli.games.load import parse
+from linedice_cli.games.storage import parse
 from linedice_cli.i18n import language
 from linedice_cli.mail.read.html_text import html_as_text
 from linedice_cli.mail.write.blocks import Medium
-from linedice_cli.mail.write.html_body import HtmlWriter
+from linedice_cli.mail.write.bodies import HtmlWriter, plain_body
 from linedice_cli.mail.write.letter import Letter
-from linedice_cli.mail.write.outgoing import Mailbox, Outgoing, message_bytes
-from linedice_cli.mail.write.plain_body import plain_body
-from linedice_cli.notation.writer import write
+from linedice_cli.mail.write.message import Mailbox, Outgoing, message_bytes
+from linedice_cli.notation.record import write
 from tests.helpers import CASES, random_record, read
 
 NOW = 1_798_190_000.25

@@ -6,17 +6,17 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from lxml import html
 
-from linedice_cli.games.load import parse
+from linedice_cli.games.storage import parse
 from linedice_cli.i18n import language
 from linedice_cli.mail import marks
 from linedice_cli.mail.read.envelope import read_bytes
 from linedice_cli.mail.read.meaning import Situation, is_a_move, is_same, meaning_of
 from linedice_cli.mail.write.blocks import Choice, Medium
-from linedice_cli.mail.write.bulletin import Bulletin
-from linedice_cli.mail.write.outgoing import message_bytes
+from linedice_cli.mail.write.letter import Bulletin
+from linedice_cli.mail.write.message import message_bytes
 from linedice_cli.notation.compare import position_of
+from linedice_cli.notation.record import write
 from linedice_cli.notation.typed import parse_typed
-from linedice_cli.notation.writer import write
 from tests.helpers import CASES, read
 from tests.mail.write.samples import (
     ANN_AND_BOB,

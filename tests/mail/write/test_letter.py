@@ -8,7 +8,7 @@ import pytest
 from lxml import html
 
 from linedice_cli.draw.view import ONLOOKER
-from linedice_cli.games.load import parse
+from linedice_cli.games.storage import parse
 from linedice_cli.i18n import Message
 from linedice_cli.mail import marks
 from linedice_cli.mail.write.blocks import Medium, Prose

@@ -5,11 +5,11 @@ from itertools import product
 
 import pytest
 
-from linedice_cli.games.export import replay_page
-from linedice_cli.games.load import parse
+from linedice_cli.games.storage import parse
+from linedice_cli.games.views import replay_page
 from linedice_cli.i18n import language
-from linedice_cli.mail.write.bulletin import Bulletin
-from linedice_cli.mail.write.webmail import webmail_page
+from linedice_cli.mail.write.drafts import webmail_page
+from linedice_cli.mail.write.letter import Bulletin
 from linedice_cli.rules.faces import Face, Move
 from tests.helpers import EXAMPLES, read
 from tests.mail.write.samples import (

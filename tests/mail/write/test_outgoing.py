@@ -7,11 +7,11 @@ import pytest
 from lxml import html
 
 from linedice_cli.errors import MailError
-from linedice_cli.games.load import parse
+from linedice_cli.games.storage import parse
 from linedice_cli.i18n import Message, language
 from linedice_cli.mail import marks
-from linedice_cli.mail.write.bulletin import Bulletin
-from linedice_cli.mail.write.outgoing import Mailbox, message_bytes, wire_address
+from linedice_cli.mail.write.letter import Bulletin
+from linedice_cli.mail.write.message import Mailbox, message_bytes, wire_address
 from linedice_cli.notation.compare import position_of
 from tests.mail.write.samples import FIRST, LOCAL, SIX, mail_of, part, received
 

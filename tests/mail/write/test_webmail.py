@@ -10,12 +10,11 @@ from selenium.webdriver import ActionChains, Keys
 
 from linedice_cli import folders
 from linedice_cli.errors import UsageError
-from linedice_cli.games.load import parse
+from linedice_cli.games.storage import parse
 from linedice_cli.i18n import ENGLISH, language
-from linedice_cli.mail.packing import packed, unpacked
-from linedice_cli.mail.write.drafts import Drafts
-from linedice_cli.mail.write.webmail import webmail_page
-from linedice_cli.notation.writer import write
+from linedice_cli.mail.marks import packed, unpacked
+from linedice_cli.mail.write.drafts import Drafts, webmail_page
+from linedice_cli.notation.record import write
 from tests.mail.write.samples import COVERED, FIRST, LOCAL, WIDEST, mail_of, texts_of
 
 

@@ -1,0 +1,256 @@
+"""Attempts at a puzzle, and puzzles made from one's own missed wins."""
+
+from collections.abc import Iterator
+from math import inf
+from typing import NamedTuple
+
+from ...draw.view import View
+from ...engine.board import Position
+from ...engine.estimate import ranked
+from ...engine.solver import Assessment, Result, review
+from ...errors import LineDiceError, NotationError
+from ...games.storage import check
+from ...games.validation import Found
+from ...i18n import Message
+from ...notation.parsed import Header
+from ...notation.record import GameRecord, write
+from ...notation.typed import parse_typed
+from ...rules.faces import Move, Word
+from ...rules.game import GameState
+from ..explanations import in_words, told
+from ..practice import without_addresses
+from ..reasons import THEME_NAMES, Explainer, Reason, Theme, continued
+from ..typed_words import as_notation
+from .collection import LEVELS, Puzzle, level_of
+
+# Judge the moves of somebody who is solving a puzzle, and defend against them.
+
+
+PUZZLE_EFFORT = 6_000
+"""Enough to find the longest defence in every shipped puzzle."""
+
+
+def judge(puzzle: Puzzle, move: Move) -> tuple[bool, list[Message]]:
+    """Whether `move` is the solution, and the reason or the refutation. Raises if it is illegal."""
+    reason = reason_for(puzzle, move)
+    return reason.wins, verdict(reason)
+
+
+def reason_for(puzzle: Puzzle, move: Move) -> Reason:
+    game = puzzle.record.game
+    move = checked(game, move)
+    return Explainer(effort=PUZZLE_EFFORT).reason(game, move, str(move) == puzzle.solution)
+
+
+def verdict(reason: Reason) -> list[Message]:
+    die = in_words(reason.line[0])
+    if reason.wins:
+        opening = Message("puzzle.right", die=die)
+    elif len(reason.start.active) > 2:
+        opening = Message("puzzle.wrong-in-a-crowd", die=die)
+    else:
+        opening = Message("puzzle.wrong", die=die)
+    return [opening, *told(reason, reason.start.seat)]
+
+
+def revealed(reason: Reason) -> list[Message]:
+    return [
+        Message("puzzle.solution", die=in_words(reason.line[0])),
+        *told(reason, reason.start.seat),
+    ]
+
+
+def checked(game: GameState, move: Move) -> Move:
+    """In canonical spelling. An illegal move raises the rules' own fault."""
+    trial = game.copy()
+    trial.play(move)
+    laid = trial.laid[-1].entry
+    assert isinstance(laid, Move)
+    return laid
+
+
+def solution_of(puzzle: Puzzle, game: GameState) -> Move:
+    return next(move for move in game.legal_moves() if str(move) == puzzle.solution)
+
+
+class Response(NamedTuple):
+    """What a move in a puzzle leads to."""
+
+    reason: Reason
+    game: GameState
+    """For a winning move: after the best defence, with the solver to move or the game over."""
+
+    @property
+    def is_solved(self) -> bool:
+        return self.reason.wins and self.game.is_over
+
+    def conclusion(self) -> list[Message]:
+        """The verdict, with the whole line."""
+        opening, *why = verdict(self.reason)
+        die = in_words(self.reason.line[0])
+        return [Message("puzzle.solved", die=die) if self.reason.wins else opening, *why]
+
+    def sentences(self) -> list[Message]:
+        """The reason is kept back while there are moves to find."""
+        if self.is_solved or not self.reason.wins:
+            return self.conclusion()
+        replies = self.game.turns[len(self.reason.start.turns) + 1 :]
+        good = Message("puzzle.good", die=in_words(self.reason.line[0]))
+        return [good, *map(View(self.game).told, replies), Message("puzzle.go-on")]
+
+
+class Attempt:
+    """A puzzle under way. After the first move, any move that still wins is right."""
+
+    def __init__(self, puzzle: Puzzle, seconds: float = inf) -> None:
+        """`seconds` is the time for each move. The shipped puzzles are quick, and need no clock."""
+        self.puzzle = puzzle
+        self.game = puzzle.record.game
+        self.seat = self.game.seat
+        self._seconds = seconds if puzzle.source else inf
+        self._explainer = Explainer(effort=PUZZLE_EFFORT)
+        self._earlier: list[GameState] = []
+        self._knows_the_theme = puzzle.theme is Theme.LONG
+
+    def typed(self, text: str) -> Move:
+        match parse_typed(as_notation(self.game, text)):
+            case [Move() as move]:
+                return move
+        raise NotationError(Message("puzzle.one-die"))
+
+    def hint(self) -> Message:
+        """First the theme, and then the move."""
+        if self._knows_the_theme or self._earlier:
+            return Message("puzzle.hint-move", die=in_words(self.best().reason.line[0]))
+        self._knows_the_theme = True
+        return Message("puzzle.hint-theme", theme=THEME_NAMES[self.puzzle.theme])
+
+    def answer(self, move: Move) -> Response:
+        """What would come of `move`. Nothing is changed."""
+        move = checked(self.game, move)
+        self._explainer.allow(self._seconds)
+        if self._earlier:
+            reason = self._explainer.examined(self.game, move)
+        else:
+            reason = self._explainer.reason(self.game, move, str(move) == self.puzzle.solution)
+        if reason is None:
+            raise LineDiceError(Message("puzzle.move-not-proved", die=in_words(move)))
+        if not reason.wins:
+            return Response(reason, self.game)
+        game = reason.games()[1]
+        replies = iter(reason.line[1:])
+        while not game.is_over and game.seat != self.seat:
+            # Where the time ran out before the line's end, the likeliest defence has to do.
+            game = continued(game, next(replies, None) or ranked(Position.of(game))[0][0].move)
+        return Response(reason, game)
+
+    def best(self) -> Response:
+        """The quickest win that is known."""
+        if not self._earlier:
+            return self.answer(solution_of(self.puzzle, self.game))
+        self._explainer.allow(self._seconds)
+        if not (move := self._explainer.winning_move(self.game)):
+            raise LineDiceError(Message("puzzle.win-not-proved"))
+        return self.answer(move)
+
+    def go_on(self, answer: Response) -> None:
+        """After a winning move."""
+        self._earlier.append(self.game)
+        self.game = answer.game
+
+    def undo(self) -> None:
+        if not self._earlier:
+            raise LineDiceError(Message("play.nothing-to-undo"))
+        self.game = self._earlier.pop()
+
+
+# Puzzles from the wins that were missed in finished games.
+
+
+class MissedWins:
+    """Gathers the puzzles game by game, and counts what it passes over."""
+
+    def __init__(self, seconds: float) -> None:
+        """`seconds` is the time to review a game, and again to check each of its puzzles."""
+        self.puzzles: list[Puzzle] = []
+        self._seconds = seconds
+        self._texts: set[str] = set()
+        self._unfinished = self._without_hands = self._several_wins = self._unproved = 0
+
+    def add(self, found: Found) -> None:
+        """Raises the record's fault, if it has one."""
+        if isinstance(found.section, LineDiceError):
+            raise found.section
+        try:
+            record = check(found.section)
+        except LineDiceError as error:
+            raise error.in_file(found.file) from None
+        if not record.game.is_over:
+            self._unfinished += 1
+        elif not record.header.setup.has_hands:
+            self._without_hands += 1
+        else:
+            self._search(record.game, found.file)
+
+    def notes(self) -> Iterator[Message]:
+        if self._unfinished:
+            yield Message("missed.unfinished", count=self._unfinished)
+        if self._without_hands:
+            yield Message("missed.without-hands", count=self._without_hands)
+        if self._several_wins:
+            yield Message("missed.several-wins", count=self._several_wins)
+        if self._unproved:
+            yield Message("missed.unproved", count=self._unproved)
+
+    def _search(self, game: GameState, file: str) -> None:
+        assessments = review(game, self._seconds)
+        self._unproved += sum(map(_may_be_a_miss, assessments))
+        explainer, puzzles = Explainer(self._seconds, PUZZLE_EFFORT), []
+        # The last is the easiest, and the earlier ones build on its proofs.
+        for assessment in reversed(assessments):
+            if len(assessment.better) > 1:
+                self._several_wins += 1
+            elif assessment.better and (record := _standard(game.before(assessment.index))):
+                puzzles.append(self._puzzle(record, assessment, explainer, file))
+        for puzzle in filter(None, reversed(puzzles)):
+            if puzzle.text not in self._texts:
+                self._texts.add(puzzle.text)
+                self.puzzles.append(puzzle._replace(number=len(self.puzzles) + 1))
+
+    def _puzzle(
+        self, record: GameRecord, missed: Assessment, explainer: Explainer, file: str
+    ) -> Puzzle | None:
+        game, solution, laid = record.game, missed.better[0], missed.turn.entry
+        assert isinstance(laid, Move)
+        others = {
+            explainer.result(game, m) for m in game.legal_moves() if m not in (solution, laid)
+        }
+        if others - {Result.LOSS}:
+            self._several_wins += Result.WIN in others
+            self._unproved += Result.WIN not in others
+            return None
+        # A fresh clock, or a short win that comes late in the search would pass for a long one.
+        explainer.allow(self._seconds)
+        reason = explainer.reason(game, solution, True)
+        level = level_of(len(reason.line)) if reason.is_longest else LEVELS[-1]
+        source = Message("missed.source", file=file, name=game.name(), die=in_words(laid))
+        return Puzzle(0, level, reason.theme, write(record), str(solution), source)
+
+
+def _may_be_a_miss(assessment: Assessment) -> bool:
+    is_open = Result.UNKNOWN in (assessment.before, assessment.after)
+    return is_open and assessment.before is not Result.LOSS and assessment.after is not Result.WIN
+
+
+def _standard(game: GameState) -> GameRecord | None:
+    """The position under the standard rules, with open hands. None if there has been a bluff."""
+    entries = [turn.entry for turn in game.turns]
+    if any(e is Word.CHALLENGE or (isinstance(e, Move) and e.like) for e in entries):
+        return None
+    record = GameRecord(Header(without_addresses(game.setup)._replace(bluff=False, covered=False)))
+    try:
+        record.extend(entries)
+    except LineDiceError:
+        # Under the bluff rule a player can leave by name while another has yet to say `out`.
+        return None
+    return record if record.game.active == game.active else None

@@ -1,1 +1,0 @@
-"""Standings, and their forms: a screen, a web page, CSV and JSON."""
