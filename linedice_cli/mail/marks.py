@@ -25,6 +25,9 @@ NOTE_HEADER = "X-LineDice-Note"
 ALSO_TO_HEADER = "X-LineDice-Also-To"
 STAMP_HEADER = "X-LineDice-Stamp"
 """Microseconds since 1970. It orders one sender's mails more finely than their Date."""
+KEY_HEADER = "X-LineDice-Key"
+KEY_PATTERN = "[a-z2-7]{13}"
+"""A reply key: 65 bits in base 32."""
 
 _ID = GAME_ID.pattern
 _SPACE = r"(?:\s|\+|%20){1,9}"
@@ -59,8 +62,15 @@ def thread_id(game_id: str) -> str:
     return f"<linedice.{game_id}@linedice.invalid>"
 
 
-def message_id(position: PositionId, domain: str) -> str:
-    return f"<linedice.{position}.{secrets.token_hex(6)}@{domain}>"
+def message_id(position: PositionId | None, domain: str, key: str = "") -> str:
+    """With no position, it is a bulletin's."""
+    name = f"linedice.{position}" if position else "bulletin"
+    return f"<{name}.{secrets.token_hex(6)}{key and f'.k{key}'}@{domain}>"
+
+
+def key_line(key: str) -> str:
+    """It stands in a letter just above the bottom line, and at the end of a bulletin."""
+    return f"(~{key})"
 
 
 def position_in_id(text: str) -> PositionId | None:
@@ -85,7 +95,7 @@ def bottom_line(position: PositionId, taken_back: PositionId | None = None) -> s
     return f"({SUBJECT_WORDS} {position}{undo})"
 
 
-def answer_line(position: PositionId) -> str:
+def answer_line(position: PositionId | None, key: str = "") -> str:
     """For the body that a move's link writes, which has no quote and often no In-Reply-To."""
     return f"(answers position {position})"
 

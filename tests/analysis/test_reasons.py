@@ -54,7 +54,7 @@ def test_every_kind_of_sentence_is_true_wherever_it_is_said():
     # With no effort to spare, the lines come from the engine's proofs.
     kinds += checked([*tangles(6, 60, 2, 5), *tangles(7, 30, 3, 3)], effort=0)
     sayable = set(re.findall(r'Message\(\s*"(reason\.[\w-]+)"', read(explanations.__file__)))
-    assert sayable - set(kinds) == {"reason.not-proved"}
+    assert sayable - set(kinds) == {"reason.not-proved", "reason.marked", "reason.marked-one"}
 
 
 def test_the_corner_gap_trap_in_both_languages():

@@ -19,13 +19,13 @@ HOLIDAY, FORFEIT, TABLE, KILL = 2, 4, 6, 8
 # The real program, ended without warning when its third letter is with the server.
 KILLED = """
 import os, signal, sys
-from linedice_cli.cli import caller, linedice
+from linedice_cli.cli import context, linedice
 from linedice_cli.mail.transport.smtp import Courier
 send, sent = Courier.send, []
 def send_and_die(*arguments):
     sent.append(send(*arguments))
     return sent[-1] if len(sent) < 3 else os.kill(os.getpid(), signal.SIGKILL)
-Courier.send, caller.now = send_and_die, lambda: float(sys.argv[1])
+Courier.send, context.now = send_and_die, lambda: float(sys.argv[1])
 linedice(["fetch", "--send", "--club"])
 """
 

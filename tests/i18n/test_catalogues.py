@@ -7,9 +7,16 @@ import string
 from functools import cache
 
 import pytest
-from babel.messages.pofile import read_po
 
-from linedice_cli.i18n import ENGLISH, Message, known_languages, language, listed, sentences
+from linedice_cli.i18n import (
+    ENGLISH,
+    Message,
+    compiling,
+    known_languages,
+    language,
+    listed,
+    sentences,
+)
 from tests.helpers import ROOT
 
 PACKAGE = ROOT / "linedice_cli"
@@ -33,8 +40,8 @@ def calls():
 @cache
 def catalogue(code):
     """Each id's forms: one, or one for each plural."""
-    with (PACKAGE / "i18n" / "catalogues" / f"{code}.po").open("rb") as file:
-        entries = [entry for entry in read_po(file) if entry.id]
+    whole = compiling.catalogue(str(PACKAGE / "i18n" / "catalogues"), code)
+    entries = [entry for entry in whole if entry.id]
     assert not any(entry.fuzzy for entry in entries)
     return {
         entry.id[0] if entry.pluralizable else entry.id: entry.string

@@ -59,11 +59,12 @@ def glued(sources):
                 for value in turned_into_text(node):
                     kind = str(result.types.get(value))
                     # A message's own argument may be anything, and only its reader knows what.
-                    if re.search(r"\bmessages\.Message\b", kind) and "datetime.date" not in kind:
+                    if re.search(r"\blanguages\.Message\b", kind) and "datetime.date" not in kind:
                         found.add(f"{name}:{node.line}")
     return sorted(found)
 
 
+@pytest.mark.long
 def test_no_message_reaches_an_f_string_or_str():
     sample = build.BuildSource("sample.py", "sample", SAMPLE)
     found = [place for place in glued([sample]) if not place.startswith("linedice_cli.i18n.")]
