@@ -158,6 +158,7 @@ def _asking_again(check: Callable[[str], Any], text: str) -> Any:
 @click.option("--password-command", metavar="COMMAND")
 @click.option("--token-command", metavar="COMMAND")
 @click.option("--ca-file", type=options.PATH, metavar="FILE")
+@click.option("--require-keys/--no-require-keys", default=None)
 @click.option("--no-account", is_flag=True)
 @click.option("--test", is_flag=True)
 @click.option("--no-test", is_flag=True)

@@ -53,6 +53,8 @@ class Settings(NamedTuple):
     games_folder: str | None = None
     account: Account = Account()
     language: str | None = None
+    require_keys: bool = False
+    """Mail without a reply key waits for confirmation, even from somebody who never used one."""
 
 
 def settings_path() -> str:
@@ -83,6 +85,8 @@ def save_settings(settings: Settings) -> None:
     }
     # Keys that a later version has added stay as they are.
     stored = {"version": SETTINGS_VERSION} | _load()[1] | stored
+    if not settings.require_keys:
+        del stored["require_keys"]
     try:
         _from_json(stored)
     except JsonFault as fault:
@@ -197,7 +201,12 @@ def _from_json(stored: Any) -> Settings:
         raise top.fault(Message("settings.not-an-address", address=address[:80]), "addresses")
     account = _account(top.group("account"))
     return Settings(
-        top.text("name"), addresses, folder and resolved(folder), account, top.text("language")
+        top.text("name"),
+        addresses,
+        folder and resolved(folder),
+        account,
+        top.text("language"),
+        top.values.get("require_keys") is True,
     )
 
 

@@ -40,6 +40,7 @@ class Changes(NamedTuple):
     no_account: bool = False
     language: str | None = None
     """Empty for the system's."""
+    require_keys: bool | None = None
 
     @property
     def are_language_alone(self) -> bool:
@@ -57,7 +58,9 @@ def changed(old: Settings, changes: Changes) -> Settings:
         raise UsageError(error.text) from None
     folder = changes.games_folder or old.games_folder or folders.default_games_folder()
     account = Account() if changes.no_account else _account(old, changes, addresses)
-    return Settings(name, addresses, os.path.abspath(os.path.expanduser(folder)), account, language)
+    folder = os.path.abspath(os.path.expanduser(folder))
+    require_keys = old.require_keys if changes.require_keys is None else changes.require_keys
+    return Settings(name, addresses, folder, account, language, require_keys)
 
 
 def checked_name(text: str) -> str:
