@@ -1,31 +1,66 @@
-"""The frame of every web page that we write."""
+"""HTML from the files in `templates/`, in which whatever is put in stays text."""
 
 import base64
 import hashlib
+import os
+from functools import cache
 from html import escape
+from typing import TYPE_CHECKING
 
-from ..i18n import ENGLISH, Language
+from ..i18n import ENGLISH, Language, Message
 from .text import printable
 
-_STYLE = """
-:root { color-scheme: light dark; --ink: #16161a; --quiet: #55555e; --paper: #fff;
-        --panel: #eef3f0; --rule: #d5dbd7; --accent: #0b5cad; }
-@media screen and (prefers-color-scheme: dark) {
-  :root { --ink: #ececf0; --quiet: #b4b4be; --paper: #1b1c1f;
-          --panel: #2a302d; --rule: #45484d; --accent: #8cc0f7; }
-}
-body { font: 16px/1.4 system-ui, sans-serif; color: var(--ink); background: var(--paper);
-       max-width: 60em; margin: 0 auto; padding: 12px; overflow-wrap: break-word; }
-h1 { font-size: 1.4em; margin: 8px 0; } h2 { font-size: 1.1em; }
-a { color: var(--accent); }
-table { border-collapse: collapse; }
-td, th { padding: 4px 6px; border-bottom: 1px solid var(--rule); }
-button, .button { font: inherit; box-sizing: border-box; min-width: 44px; min-height: 44px;
-                  padding: 9px 12px; border: 2px solid var(--accent); border-radius: 8px;
-                  color: var(--ink); background: var(--panel); cursor: pointer;
-                  touch-action: manipulation; }
-[hidden] { display: none !important; }
-"""
+if TYPE_CHECKING:
+    import jinja2
+
+_FOLDER = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "templates")
+
+
+def rendered(template: str, language: Language, /, **values: object) -> str:
+    """A template may print a `Message`, or make one, and it comes out in `language`.
+
+    A web page extends `page.html`. `asset(name)` is a style sheet or a script as it is.
+    """
+    return _environment(language).get_template(template).render(values)
+
+
+@cache
+def _environment(language: Language) -> "jinja2.Environment":
+    # Loading Jinja takes as long as a whole `move`.
+    import jinja2
+    from markupsafe import Markup
+
+    def shown(value: object) -> object:
+        """Before it is escaped. Nobody's text may turn its line around."""
+        if isinstance(value, Markup) or not isinstance(value, Message | str):
+            return value
+        return "\n".join(map(printable, language(value).split("\n")))
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_FOLDER),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=shown,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals.update(
+        language=language, Message=Message, asset=lambda name: Markup(_asset(name))
+    )
+    environment.filters["sha256"] = _sha256
+    return environment
+
+
+@cache
+def _asset(name: str) -> str:
+    with open(os.path.join(_FOLDER, name), encoding="utf-8") as file:
+        return file.read()
+
+
+def _sha256(script: str) -> str:
+    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
 
 
 def escaped(text: str) -> str:
@@ -45,7 +80,7 @@ def web_page(
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
-<title>{escaped(title)}</title><style>{_STYLE}{style}</style></head>
+<title>{escaped(title)}</title><style>{_asset("page.css")}{style}</style></head>
 <body><h1>{escaped(title)}</h1>
 {body}
 {script and f"<script>{script}</script>"}</body></html>
