@@ -30,15 +30,22 @@ KEY_PATTERN = "[a-z2-7]{13}"
 """A reply key: 65 bits in base 32."""
 
 _ID = GAME_ID.pattern
+# However a mail program has wrapped or encoded them.
 _SPACE = r"(?:\s|\+|%20){1,9}"
-_OPENING = r"Line\s{1,9}Dice\s{1,9}"
+_OPEN, _CLOSE, _TILDE = r"(?:\(|%28)", r"(?:\)|%29)", "(?:~|%7[Ee])"
+_NAME = r"Line\s{1,9}Dice\s{1,9}"
 IN_TEXT = (
-    rf"{_OPENING}#(?P<top>{_ID})"
-    rf"|\({_OPENING}(?P<bottom>{POSITION_PATTERN})"
+    rf"{_NAME}#(?P<top>{_ID})"
+    rf"|{_OPEN}Line{_SPACE}Dice{_SPACE}(?P<link>{POSITION_PATTERN}){_CLOSE}"
+    rf"{_OPEN}{_TILDE}(?P<link_key>{KEY_PATTERN})?{_CLOSE}"
+    rf"|\({_NAME}(?P<bottom>{POSITION_PATTERN})"
     rf"(?:\s{{1,9}}undo\s{{1,9}}(?P<undo>{POSITION_PATTERN}))?\)"
-    rf"|(?:\(|%28)?[Aa]nswers{_SPACE}position{_SPACE}(?P<link>{POSITION_PATTERN})(?:\)|%29)?"
+    rf"|{_OPEN}{_TILDE}(?P<key>{KEY_PATTERN}){_CLOSE}"
+    rf"|{_OPEN}?[Aa]nswers{_SPACE}position{_SPACE}(?P<old_link>{POSITION_PATTERN}){_CLOSE}?"
 )
-"""The top, bottom and answer lines, however a mail program has wrapped or encoded their spaces."""
+"""The top, answer, bottom and key lines, and the answer line of earlier releases."""
+
+_BEFORE_A_KEY = rf"{_OPEN}{_TILDE}|\.k(?={KEY_PATTERN}@)|(?i:{KEY_HEADER}):\s{{0,9}}"
 
 
 def subject(names: str, game_id: str) -> str:
@@ -63,14 +70,34 @@ def thread_id(game_id: str) -> str:
 
 
 def message_id(position: PositionId | None, domain: str, key: str = "") -> str:
-    """With no position, it is a bulletin's."""
+    """With no position, it is a bulletin's. Those of earlier releases have no `.k`."""
     name = f"linedice.{position}" if position else "bulletin"
-    return f"<{name}.{secrets.token_hex(6)}{key and f'.k{key}'}@{domain}>"
+    return f"<{name}.{secrets.token_hex(6)}.k{key}@{domain}>"
 
 
 def key_line(key: str) -> str:
     """It stands in a letter just above the bottom line, and at the end of a bulletin."""
     return f"(~{key})"
+
+
+def keys_in(text: str) -> list[str]:
+    """In key lines, links, Message-IDs and headers, from the top."""
+    return re.findall(rf"(?:{_BEFORE_A_KEY})({KEY_PATTERN})(?![a-z0-9])", text)
+
+
+def has_todays_id(text: str) -> bool:
+    """Whether the last of our Message-IDs in it is that of a letter which passes talk on."""
+    found = re.findall(rf"<linedice\.{POSITION_PATTERN}\.\w+(\.k)?", "".join(text.split()))
+    return bool(found and found[-1])
+
+
+def spoiled(text: str) -> str:
+    """With a backslash in whatever looks like one of our marks, so that it is none."""
+
+    def spoil(mark: re.Match[str]) -> str:
+        return re.sub("Dice|position|~|%7[Ee]", r"\g<0>\\", mark[0])
+
+    return re.sub(f"{IN_TEXT}|{OPENING_PATTERN}", spoil, text)
 
 
 def position_in_id(text: str) -> PositionId | None:
@@ -96,8 +123,13 @@ def bottom_line(position: PositionId, taken_back: PositionId | None = None) -> s
 
 
 def answer_line(position: PositionId | None, key: str = "") -> str:
-    """For the body that a move's link writes, which has no quote and often no In-Reply-To."""
-    return f"(answers position {position})"
+    """For the body that a move's link writes, which has no quote and often no In-Reply-To.
+
+    Earlier releases take it for a bottom line, which ties the move to its position there too.
+    """
+    if position is None:
+        return key and key_line(key)
+    return bottom_line(position) + key_line(key)
 
 
 # A record in a form that nobody reads by accident, for a letter that can have no attachment.

@@ -96,7 +96,7 @@ class BodyReader:
         return Body(
             tuple(dict.fromkeys(records)),
             own,
-            _position(strip.marked("link") for strip, is_own in marked if is_own),
+            _position(s.marked("link") or s.marked("old_link") for s, is_own in marked if is_own),
             None if letter else topmost,
             topmost.game if topmost else next(filter(None, tops), None),
             letter,

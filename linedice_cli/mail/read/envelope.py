@@ -67,6 +67,24 @@ class Envelope(NamedTuple):
     is_unreadable: bool = False
     sender_name: str = ""
     """The display name. It tells a sender's initials, never who they are."""
+    reply_keys: tuple[str, ...] = ()
+    """Best first. Of a bounce, those of the letter that it quotes."""
+    reply_to: str | None = None
+    in_reply_to: str = ""
+    is_from_group: bool = False
+    knows_talk_is_passed_on: bool = False
+    """Whether it answers a letter that said so."""
+    is_reaction: bool = False
+    is_out_of_office: bool = False
+    """Marked as an automatic reply. Forwarding rules and groups leave other marks."""
+    bounced_letter: str = ""
+    """The Message-ID of ours that a bounce quotes."""
+    bounce_reason: str = ""
+    is_delay: bool = False
+
+    def as_personal(self) -> "Envelope":
+        """The mail as it reads if its sender is a player, whose mail is never a bounce."""
+        return self._replace(is_bounce=False, is_delay=False, bounced=())
 
     def stored(self) -> dict[str, Any]:
         """As data for JSON."""
@@ -135,7 +153,23 @@ def read_mail(raw: bytes) -> Envelope:
         is_bounce,
         stamp,
     ]
+    answered, reply_to = mime.header(message, "In-Reply-To"), mime.addresses(message, "Reply-To")
+    texts = [part.text for part in parts.texts]
+    tapped = [m for t in texts for m in re.finditer(marks.IN_TEXT, t) if m["link"] and body.link]
+    keys = [
+        *re.findall(f"^{marks.KEY_PATTERN}$", mime.header(message, marks.KEY_HEADER)),
+        *(mark["link_key"] for mark in tapped[:1] if mark["link_key"]),
+        *marks.keys_in(answered),
+        *(key for text in texts for key in marks.keys_in(text)[:1]),
+        *marks.keys_in(thread)[::-1],
+        *marks.keys_in(" ".join([*texts, raw[: 1 << 18].decode("latin-1")])),
+    ]
     return held._replace(
+        reply_keys=tuple(dict.fromkeys(keys))[:10],
+        reply_to=reply_to[0] if len(reply_to) == 1 else None,
+        in_reply_to="".join(re.findall(r"<[!-;=?-~]{1,200}>", answered)[:1]),
+        is_from_group=any(name in message for name in ("List-Id", "List-Post", "X-Original-From")),
+        knows_talk_is_passed_on=bool(tapped or keys) or marks.has_todays_id(thread),
         own=OwnText() if "-----BEGIN PGP MESSAGE-----" in body.own.lines else body.own,
         replies_to=replies_to,
         game=game,

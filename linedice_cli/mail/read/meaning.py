@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...i18n import Message
 from ...notation.parsed import Comment, Item
+from ...notation.record import GameRecord
 from ...rules.faces import Entry, Move
 from ...rules.game import GameState, folded
 from . import wishes
@@ -30,6 +31,14 @@ class Situation(NamedTuple):
     sender: str | None = None
     """The sender's name as a player."""
     language: str = "en"
+    record: GameRecord | None = None
+    """My copy at the position answered."""
+    told: tuple[str, ...] = ()
+    """The notes and the others' talk that our recent letters to the sender carried."""
+    offered: Entry | None = None
+    """Our open "Did you mean ...?"."""
+    endings: frozenset[str] = frozenset()
+    """Those of this sender's earlier mail."""
 
 
 class Meaning(NamedTuple):
@@ -50,6 +59,13 @@ class Meaning(NamedTuple):
     """Why plans under a sure move are not kept."""
     hesitates: bool = False
     """Whether the text has words of second thoughts."""
+    is_pencil: bool = False
+    talk: str = ""
+    ending: str = ""
+    says: bool | None = None
+    allows: bool | None = None
+    cancels_plans: bool = False
+    wants_rematch: bool = False
 
     @property
     def entries(self) -> list[Entry]:
@@ -82,7 +98,7 @@ def is_a_move(line: str) -> bool:
 
 
 def _of_text(own: OwnText, envelope: Envelope, situation: Situation) -> Meaning:
-    game, sender, language = situation
+    game, sender, language = situation[:3]
     players = [player.name for player in game.setup.players] if game else []
     others = [name for name in players if folded(name) != folded(sender or "")]
     senders = [sender or "", envelope.sender_name]

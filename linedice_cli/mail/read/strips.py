@@ -69,7 +69,7 @@ def _prose(text: str, number: int, depths: list[int], is_blank: list[bool]) -> I
     start = 0
     for mark in [*_MARK.finditer(text), None]:
         rows = text[start : mark.start() if mark else None].split("\n")
-        if mark and mark["link"] and len(rows[-1]) < _LONGEST_ANSWER:
+        if mark and (mark["link"] or mark["old_link"]) and len(rows[-1]) < _LONGEST_ANSWER:
             rows[-1] = _ENCODED_SPACE.sub(" ", rows[-1])
         if start:
             rows[0] = re.sub(r"(?i)^(?:%0[ad]|[+*\s])+", "", rows[0][: LONGEST_LINE * 2])

@@ -26,7 +26,7 @@ def test_the_headers():
         Cc="cy@example.org",
         Date="Fri, 25 Dec 2026 10:00:00 +0100",
         Message_ID="<1@example.org>",
-        In_Reply_To=marks.message_id(POSITION, "example.org"),
+        In_Reply_To=(answered := marks.message_id(POSITION, "example.org")),
         **{marks.STAMP_HEADER: "17", marks.AWAY_HEADER: "100 200.5"},
     )
     envelope = read_mail(raw)
@@ -41,6 +41,8 @@ def test_the_headers():
         date=datetime(2026, 12, 25, 9, tzinfo=UTC).timestamp(),
         stamp=17,
         away=(100, 200.5),
+        in_reply_to=answered,
+        knows_talk_is_passed_on=True,
     )
 
 
