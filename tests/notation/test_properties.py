@@ -50,6 +50,19 @@ awkward = st.lists(st.sampled_from(AWKWARD), max_size=12).map("".join)
 texts = (awkward | st.text()).filter(lambda text: not control_character(text)).map(tidy)
 
 
+def examples(most, *strategies):
+    """Makes a property a quick test, and a long one with `most` examples."""
+
+    def decorate(check):
+        @pytest.mark.parametrize("count", [most // 5, pytest.param(most, marks=pytest.mark.long)])
+        def test(count):
+            settings(max_examples=count)(given(*strategies)(check))()
+
+        return test
+
+    return decorate
+
+
 @st.composite
 def records(draw):
     record = random_record(
@@ -58,6 +71,7 @@ def records(draw):
         draw(st.integers(0, 36)),
         bluff=draw(st.booleans()),
         covered=draw(st.booleans()),
+        open_ends=draw(st.booleans()),
     )
     record.header = record.header._replace(tags=(("Note", draw(texts)),))
     places = st.integers(0, len(record.game.turns))
@@ -67,8 +81,7 @@ def records(draw):
     return record
 
 
-@settings(max_examples=200)
-@given(records(), st.integers())
+@examples(200, records(), st.integers())
 def test_a_game_survives_writing_and_any_rewrapping(record, seed):
     chance = random.Random(seed)
     gaps = [" ", "\n", "\r\n", " \n ", "\t", "\u00a0", "\n\n"]
@@ -81,8 +94,7 @@ def test_a_game_survives_writing_and_any_rewrapping(record, seed):
     assert write(back) == write(record)
 
 
-@settings(max_examples=300)
-@given(st.binary(), st.integers(0, 1000), st.integers(0, 400), st.integers(0, 9), awkward)
+@examples(300, st.binary(), st.integers(0, 1000), st.integers(0, 400), st.integers(0, 9), awkward)
 def test_any_bytes_give_a_result_or_a_coded_fault(noise, seed, start, length, more):
     record = write(random_record(seed, 2 + seed % 5)).encode()
     for extra in (noise, more.encode(), b""):
@@ -91,8 +103,7 @@ def test_any_bytes_give_a_result_or_a_coded_fault(noise, seed, start, length, mo
             assert found and found <= CODES | {"valid"}
 
 
-@settings(max_examples=500)
-@given(awkward, awkward, st.sampled_from(['""', "“”", "„“", "«»"]))
+@examples(500, awkward, awkward, st.sampled_from(['""', "“”", "„“", "«»"]))
 def test_the_cutter_and_the_grammar_agree_on_where_a_record_ends(note, comment, quotes):
     body = f'[Note {quotes[0]}{note}{quotes[1]}] {{{comment}}} [Next "Ann"]'
     text = TWO + body.replace("[LineDice", "\\[LineDice")
@@ -110,8 +121,8 @@ def by_the_grammar(text):
     return tags, items, list(offsets)
 
 
-@settings(max_examples=400)
-@given(
+@examples(
+    400,
     st.sampled_from(CANONICAL),
     st.lists(st.tuples(st.floats(0, 1), st.integers(0, 4), st.sampled_from(SLIPS)), max_size=3),
 )
@@ -131,15 +142,14 @@ def test_the_short_cut_agrees_with_the_grammar_or_hands_over(text, slips):
                 read_record(whole)
 
 
-@settings(max_examples=400)
-@given(st.lists(st.sampled_from(SLIPS), max_size=5).map("".join))
+@examples(400, st.lists(st.sampled_from(SLIPS), max_size=5).map("".join))
 def test_the_short_cut_for_typed_moves_agrees_with_the_grammar(text):
     plain = plain_entries(text)
     assert plain is None or plain == parser.parse(text, "entries_1").items
 
 
-@settings(max_examples=100)
-@given(
+@examples(
+    100,
     st.sampled_from(["", '[Player "Cy" ', "{", '[Note "', "[A", "1.S "]),
     st.lists(st.sampled_from(["S ", "0x,", "1 lu;", "2UR", "0 DL\n"]), min_size=1, max_size=3),
     st.sampled_from(["", "]", "2.", "7 Sx", "-U", "=", "!", "}", '"]', ' "x"]', '[Next "Ann"]']),
