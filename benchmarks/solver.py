@@ -39,9 +39,9 @@ SLOW_DEAL = Setup((Player("Ann", hand=(3, 3, 3, 2, 2, 5)), Player("Bob", hand=(3
 WORKER = """
 import json, os, sys, time
 from benchmarks.solver import deal
-from linedice_cli.engine import budget, solver
+from linedice_cli.engine import solver
 
-budget.monotonic = time.process_time
+sys.modules[solver.Budget.__module__].monotonic = time.process_time
 while line := sys.stdin.readline():
     if os.fork():
         if os.wait()[1]:

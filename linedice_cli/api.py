@@ -205,11 +205,14 @@ def new_game(
     seed: int | None = None,
     bluff: bool = False,
     covered: bool = False,
+    open_ends: bool = False,
 ) -> Game:
     """Roll a new game. A player is `"Ann"` or `"Ann <ann@example.org>"`."""
     if isinstance(players, str):
         raise _NotAListError(Message("api.players-as-a-list"))
-    game_options = creation.GameOptions(dice=dice, seed=seed, bluff=bluff, covered=covered)
+    game_options = creation.GameOptions(
+        dice=dice, seed=seed, bluff=bluff, covered=covered, open_ends=open_ends
+    )
     return Game(
         creation.new_record([creation.player_from(player) for player in players], game_options)
     )

@@ -30,14 +30,15 @@ def test_named_case(run, path, answer):
     assert answer["valid"] or f"error[{answer['code']}]" in result.stderr
 
 
-def test_three_hundred_games(run):
-    found = json_lines(run("validate", "--json", CASES / "games.ldn").stdout)
-    for game, answer in zip(found, json_lines(read(CASES / "games.jsonl")), strict=True):
+@pytest.mark.parametrize("name", ["games", "open-ends"])
+def test_random_games(run, name):
+    found = json_lines(run("validate", "--json", CASES / f"{name}.ldn").stdout)
+    for game, answer in zip(found, json_lines(read(CASES / f"{name}.jsonl")), strict=True):
         assert_matches(game, answer)
 
 
 def test_the_games_are_canonical(run):
-    assert run("fmt", "--check", CASES / "games.ldn").output == ""
+    assert run("fmt", "--check", CASES / "games.ldn", CASES / "open-ends.ldn").output == ""
 
 
 @pytest.mark.parametrize("path", sorted((CASES / "typed").iterdir()), ids=lambda path: path.name)

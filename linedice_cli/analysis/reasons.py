@@ -53,7 +53,8 @@ THEME_NAMES = {
 
 def is_corner_gap(table: Table) -> bool:
     """Whether head and tail face each other across one cell, so that what fits closes the loop."""
-    if not (table.heading and table.options):
+    # With open ends a curve may turn away from the tail, so the gap is no trap.
+    if table.open_ends or not (table.heading and table.options):
         return False
     return table.tail() == (table.head, OPPOSITE[table.heading])
 

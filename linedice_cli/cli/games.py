@@ -23,6 +23,7 @@ _GAME_OPTIONS = [
     click.option("--quick", is_flag=True),
     click.option("--bluff", is_flag=True),
     click.option("--covered", is_flag=True),
+    click.option("--open-ends", is_flag=True),
     click.option("--shuffle", is_flag=True),
     click.option("--sealed", is_flag=True),
     click.option("--days", type=int, metavar="N"),
@@ -157,12 +158,15 @@ def show(
     width: int | None,
     trial: str | None,
 ) -> None:
+    from ..draw.screen import ruling_of
     from ..games.views import position_screen, trial_screen
 
     record = options.load_game(file, game).record
     me, style = context.me(acting_as), style_for(unicode, width)
     if trial is None:
         emit(position_screen(record, me, at, style))
+        if at is None and (ruling := ruling_of(record)):
+            say(ruling)
     else:
         emit(trial_screen(record, me, trial, at, style))
 

@@ -35,6 +35,8 @@ class Tile(NamedTuple):
     number: int | None = None
     """0 for the start die of five players."""
     is_last: bool = False
+    mark: str = "*"
+    """One column, shown if `is_last`."""
 
     @property
     def is_cross(self) -> bool:
@@ -207,7 +209,7 @@ class Canvas:
         if tile.arrow:
             self.put(*arrow_at, _ARROWS[tile.arrow], LABEL)
         if tile.is_last:
-            self.put(*star_at, "*", LAST)
+            self.put(*star_at, tile.mark, LAST)
 
 
 def small_picture(tile: Tile, style: Style) -> list[str]:

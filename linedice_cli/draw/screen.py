@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise, zip_longest
 
 from ..errors import Caution, IllegalMoveError, LineDiceError, NotationError, Place
-from ..i18n import Message, Text, listed
+from ..i18n import Message, Text, listed, sentences
 from ..notation.parsed import Header
 from ..notation.record import GameRecord
 from ..rules.faces import FACE_WORDS, FACES, RIGHT, UP, Face, Move, Word
@@ -12,9 +12,6 @@ from ..rules.game import GameState, Player, Setup
 from .diagram import diagram, least_height, lone_tile, scene_of, small_picture
 from .text import COLUMNS, PLAIN, Drawn, Style, dice, filled, padded, printable, width_of, wrapped
 from .view import Offer, View
-
-# The parts of a screen: the position, the dice left and the legal moves.
-
 
 COMPACT_LINES = 20
 """Of a terminal's 24, which leaves some for the last moves and a prompt."""
@@ -200,6 +197,18 @@ def status_of(record: GameRecord) -> Message:
     return View(record.game).status()
 
 
+def ruling_of(record: GameRecord) -> Text | None:
+    """Whom an organiser has let a finished game count for, and why."""
+    if not (ruling := record.ruling):
+        return None
+    reason = ruling.reason and Message("ruling.reason", reason=ruling.reason)
+    if ruling.awarded is None:
+        return sentences(Message("ruling.void"), reason)
+    if ruling.seat is None:
+        return Message("ruling.no-player", name=ruling.awarded[:80])
+    return sentences(Message("ruling.awarded", name=record.game.name(ruling.seat)), reason)
+
+
 def trust_of(record: GameRecord) -> Text | None:
     """What the record gives no way to check, and for a sealed one that the rest holds."""
     game = record.game
@@ -212,6 +221,8 @@ def trust_of(record: GameRecord) -> Text | None:
         unsigned.append(Message("trust.cancellation"))
     if game.is_result_alone:
         unsigned.append(Message("trust.result"))
+    if record.ruling:
+        unsigned.append(Message("trust.ruling"))
     if unsigned:
         return Message("trust.sealed-but", kinds=listed(unsigned))
     return Message("trust.sealed")

@@ -39,7 +39,8 @@ def without(hand: int, face_bit: int) -> int:
 #
 # Later dice only meet the edges that the path has not used. Those are all blank on a straight or a
 # curve and all line ends on a cross, so a cell is empty, a wall or a cross. The one exception is a
-# first die that is no cross: a wall with the tail on one side. It has both bits set.
+# first die that is no cross: a wall with the tail on one side. It has both bits set. With open ends
+# a path can also run into a wall, so there the first die after any opening crosses is marked so.
 #
 # The head is always at `HEAD`: laying a die shifts the board. Equal surroundings are therefore
 # equal bits wherever they lie, and a set of cells that a proof relies on is a mask.
@@ -65,7 +66,7 @@ NEIGHBOURS = sum(CELL << HEAD - CORNER + step for step in STEPS)
 MEETING = [sum(bit for face, bit in FACE_BIT.items() if way_out(face, h)) for h in CLOCKWISE]
 """By heading, the faces that meet the path."""
 LOOP = 0
-"""In place of a shift: the path has reached its tail."""
+"""In place of a shift: the path has reached its tail, or with open ends perhaps a dead end."""
 
 STRAIGHT_ON, CROSS_ON, TURN_LEFT, TURN_RIGHT = 1, 2, 4, 8
 """The four faces that meet the path, named as its traveller sees them."""
@@ -99,14 +100,14 @@ class HandOptions(NamedTuple):
 
 def encoded(table: Table) -> tuple[int, int, int]:
     """The board, the heading and the side of the tail, for a table past its opening."""
-    tail = table.tail()
-    assert table.heading and tail
-    board = 0
-    for index, (cell, placement) in enumerate(table.dice):
+    assert table.heading
+    board, wall = 0, FIRST
+    for cell, placement in table.dice:
         x, y = coordinates(cell - table.head)
-        kind = CROSS if placement.move.face is Face.X else WALL if index else FIRST
+        kind = CROSS if placement.move.face is Face.X else wall
+        wall = wall if kind == CROSS and table.open_ends else WALL
         board |= shifted(kind, -(HEAD + y * ROW + 2 * x))
-    return board, CLOCKWISE.index(table.heading), CLOCKWISE.index(tail[1])
+    return board, CLOCKWISE.index(table.heading), CLOCKWISE.index(table.tail_edge)
 
 
 def shifted(bits: int, shift: int) -> int:
@@ -119,14 +120,14 @@ def holds_first_die(bits: int) -> bool:
 
 
 class OptionsTable(dict[int, HandOptions]):
-    """For one heading and tail. The key is the neighbours, with the faces in hand as low bits."""
+    """For one heading, tail and rule. A key is the neighbours, with a hand's faces as low bits."""
 
-    def __init__(self, heading: int, tail: int) -> None:
-        self._heading, self._tail = heading, tail
+    def __init__(self, heading: int, tail: int, open_ends: bool) -> None:
+        self._terms = heading, tail, open_ends
 
     def __missing__(self, key: int) -> HandOptions:
         ways, limits, manoeuvres = [], 0, 0
-        for bit, way, limit, manoeuvre in _meeting(key & NEIGHBOURS, self._heading, self._tail):
+        for bit, way, limit, manoeuvre in _meeting(key & NEIGHBOURS, *self._terms):
             if key & bit:
                 ways += [way] if way else []
                 limits |= limit
@@ -135,15 +136,20 @@ class OptionsTable(dict[int, HandOptions]):
         return options
 
 
-OPTIONS = [[OptionsTable(heading, tail) for heading in range(4)] for tail in range(4)]
+@cache
+def options_tables(tail: int, open_ends: bool) -> list[OptionsTable]:
+    """By heading."""
+    return [OptionsTable(heading, tail, open_ends) for heading in range(4)]
 
 
-def options_at(board: int, heading: int, tail: int, hand: int) -> HandOptions:
-    return OPTIONS[tail][heading][board >> CORNER & NEIGHBOURS | hand & MEETING[heading]]
+def options_at(tables: list[OptionsTable], board: int, heading: int, hand: int) -> HandOptions:
+    return tables[heading][board >> CORNER & NEIGHBOURS | hand & MEETING[heading]]
 
 
 @cache
-def _meeting(neighbours: int, heading: int, tail: int) -> list[tuple[int, Way | None, int, int]]:
+def _meeting(
+    neighbours: int, heading: int, tail: int, open_ends: bool
+) -> list[tuple[int, Way | None, int, int]]:
     """Each face that meets the path: its bit, its way if it fits, its limits and its manoeuvre."""
     board = neighbours << CORNER
     kinds = {side: board >> HEAD + STEPS[side] & CELL for side in range(4) if side != heading ^ 2}
@@ -157,6 +163,8 @@ def _meeting(neighbours: int, heading: int, tail: int) -> list[tuple[int, Way | 
         for side, kind in kinds.items():
             at = HEAD + STEPS[side]
             has_line = CLOCKWISE[side] in line_ends(face, out)
+            if open_ends and not has_line:
+                continue
             meets_line = kind == CROSS or (kind == FIRST and side == tail ^ 2)
             if kind and has_line != meets_line:
                 clash = CELL << at
@@ -186,8 +194,8 @@ def manoeuvre_of(face: Face, heading: int, leaving: int) -> int:
 def follow(board: int, leaving: int) -> tuple[int, int]:
     """The shift to the first empty cell beyond any crosses, or `LOOP`; and the cells on the way.
 
-    A cross never lies beside a blank edge. So a path that meets anything else than crosses has
-    entered its own tail.
+    Without open ends a cross never lies beside a blank edge. So a path that meets anything else
+    than crosses has entered its own tail.
     """
     step = STEPS[leaving]
     at, cells = HEAD, 0
@@ -199,10 +207,14 @@ def follow(board: int, leaving: int) -> tuple[int, int]:
             return LOOP if kind else at - HEAD, cells
 
 
-# A moment of a game under the standard rules, as a value that can be branched from.
+def is_dead_end(board: int, passed: int, leaving: int, tail: int) -> bool:
+    """With open ends, for a path that `follow` has stopped: whether it has missed the tail."""
+    return leaving != tail ^ 2 or not holds_first_die(board & passed)
 
 
 class Position(NamedTuple):
+    """A moment of a game without bluffs, as a value that can be branched from."""
+
     table: Table
     """Never changed."""
     seats: tuple[int, ...]
@@ -221,7 +233,7 @@ class Position(NamedTuple):
         seats = tuple(game.active[first:] + game.active[:first])
         last = game.laid[-1].seat if game.laid else None
         return cls(
-            _copy(game.table),
+            game.table.copy(),
             seats,
             tuple(packed(game.hands[seat]) for seat in seats),
             last if last is None or last in seats else seats[-1],
@@ -237,7 +249,7 @@ class Position(NamedTuple):
 
     def after(self, placement: Placement) -> "Position":
         """With the die laid, and those who then cannot lay out."""
-        table = _copy(self.table)
+        table = self.table.copy()
         table.lay(placement)
         seats = (*self.seats[1:], self.mover)
         hands = (*self.hands[1:], without(self.hands[0], FACE_BIT[placement.move.face]))
@@ -250,10 +262,3 @@ class Position(NamedTuple):
 
 def _fitting(table: Table, hand: int) -> list[Placement]:
     return [way for face, ways in table.options.items() if hand & FACE_BIT[face] for way in ways]
-
-
-def _copy(table: Table) -> Table:
-    copy = Table()
-    for _, placement in table.dice:
-        copy.lay(placement)
-    return copy

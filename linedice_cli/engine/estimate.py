@@ -20,6 +20,7 @@ from .board import (
     Position,
     encoded,
     options_at,
+    options_tables,
 )
 
 # What the estimate sees of a position, named as if the path were heading up.
@@ -178,5 +179,6 @@ def _effort(seat: int, position: Position) -> float:
         return min(_effort(seat, after) for _, after in _branches(position))
     board, heading, tail = encoded(position.table)
     theirs, mine = position.hands[0], position.hands[position.seats.index(seat)]
-    manoeuvres = options_at(board, heading, tail, theirs).manoeuvres
+    tables = options_tables(tail, position.table.open_ends)
+    manoeuvres = options_at(tables, board, heading, theirs).manoeuvres
     return 2 ** (fitted().estimate(board, heading, theirs, mine, manoeuvres) / PER_DOUBLING)

@@ -19,7 +19,6 @@ from .board import (
     LAYER,
     MEETING,
     NEIGHBOURS,
-    OPTIONS,
     STACK,
     STEPS,
     HandOptions,
@@ -28,7 +27,9 @@ from .board import (
     encoded,
     follow,
     holds_first_die,
+    is_dead_end,
     options_at,
+    options_tables,
     shifted,
     without,
 )
@@ -142,9 +143,10 @@ class Proofs:
 
 # The search for two players.
 #
-# Between two, closing the loop loses just as going out does, so one more die never hurts. A proof
-# therefore holds wherever the winner has the dice that it uses, the loser has none that it counts
-# on their lacking, and the cells that it relies on are the same.
+# Between two, closing the loop loses just as going out does, so it is like a die that leads into a
+# dead end, and one more die never hurts. A proof therefore holds wherever the winner has the dice
+# that it uses, the loser has none that it counts on their lacking, and the cells that it relies on
+# are the same.
 #
 # Only losses are kept. A win is one move that leads to a loss, and looking for such a move before
 # any is searched makes the proofs share their branches.
@@ -161,20 +163,22 @@ _SCARCE = (1 << 2 * LAYER) - 1
 class Duel:
     """A search from one table, whose tail is on the side `tail`."""
 
-    def __init__(self, proofs: Proofs, budget: Budget, tail: int, network: Network) -> None:
+    def __init__(
+        self, proofs: Proofs, budget: Budget, tail: int, network: Network, open_ends: bool = False
+    ) -> None:
         self._proofs = proofs
         self._shelves = proofs.shelves
         self._budget = budget
         self._tail = tail
         self._tail_bit = BEYOND_DICE << tail
         self._all_but_tail = (1 << _LOSER) - 1 ^ self._tail_bit
-        self._options = OPTIONS[tail]
+        self._options = options_tables(tail, open_ends)
         self._inputs = list(zip(network.mover, network.waiter, network.cells, strict=True))
         self._manoeuvres = network.manoeuvres
 
     def prove(self, board: int, heading: int, mine: int, theirs: int) -> Proof:
         """Whether the player to move, who holds `mine`, wins."""
-        options = options_at(board, heading, self._tail, mine)
+        options = options_at(self._options, board, heading, mine)
         unmet = mine << _LOSER | self._all_but_tail ^ theirs
         key = (mine & _SCARCE) << 6 | options.manoeuvres << 2 | heading
         for proof in self._shelves[(mine & _SCARCE).bit_count()].get(key, ()):
@@ -265,12 +269,14 @@ _SIDES = [
 class Crowd:
     """A search from one table, whose tail is on the side `tail`."""
 
-    def __init__(self, proofs: Proofs, budget: Budget, tail: int) -> None:
+    def __init__(self, proofs: Proofs, budget: Budget, tail: int, open_ends: bool = False) -> None:
         self._proofs = proofs
         self._budget = budget
         self._tail = tail
+        self._open_ends = open_ends
+        self._options = options_tables(tail, open_ends)
         self._network = fitted()
-        self._duel = Duel(proofs, budget, tail, self._network)
+        self._duel = Duel(proofs, budget, tail, self._network, open_ends)
 
     def prove(
         self, board: int, heading: int, hands: tuple[int, ...], hero: int
@@ -298,23 +304,23 @@ class Crowd:
     ) -> tuple[bool, int]:
         mine, others, is_hero = hands[0], hands[1:], hero == 0
         cells = _SIDES[heading]
-        ways = options_at(board, heading, self._tail, mine).ways
-        if not ways:
-            if is_hero:
-                return False, cells
-            won, beyond = self.prove(board, heading, others, hero - 1)
-            return won, cells | beyond
-
         moves: list[tuple[int, Way, int, int, int, int]] = []
-        for way in ways:
+        can_close = False
+        for way in options_at(self._options, board, heading, mine).ways:
             shift, passed = (way.shift, 0) if way.shift else follow(board, way.leaving)
             cells |= passed
             if shift:
                 after, rest = shifted(board | way.die, shift), without(mine, way.face_bit)
                 doubt = self._doubt(after, way.leaving, rest, hands[hero or 1])
                 moves.append((doubt, way, shift, passed, after, rest))
-            elif 0 < hero < len(hands) - 1:
-                return False, way.fits | passed  # Closing the loop makes a team-mate the winner.
+            elif not (self._open_ends and is_dead_end(board, passed, way.leaving, self._tail)):
+                can_close = True
+                if 0 < hero < len(hands) - 1:
+                    # Closing the loop makes a team-mate the winner.
+                    return False, way.fits | passed
+        if not (moves or can_close or is_hero):
+            won, beyond = self.prove(board, heading, others, hero - 1)
+            return won, cells | beyond
 
         for _, way, shift, passed, after, rest in sorted(moves):
             won, beyond = self.prove(after, way.leaving, (*others, rest), (hero - 1) % len(hands))
@@ -325,7 +331,7 @@ class Crowd:
         return not is_hero, cells
 
     def _doubt(self, board: int, heading: int, rest: int, foe: int) -> int:
-        replies = options_at(board, heading, self._tail, foe).manoeuvres
+        replies = options_at(self._options, board, heading, foe).manoeuvres
         return self._network.estimate(board, heading, foe, rest, replies)
 
 
@@ -350,10 +356,11 @@ def best_of(moves: Mapping[Move, Result]) -> Result:
 
 
 class Prover:
-    """Keeps its proofs, which are true in any game and for any seat."""
+    """Keeps its proofs, which are true for any seat in any game under the same rules."""
 
     def __init__(self) -> None:
-        self._proofs = Proofs()
+        self._proofs = (Proofs(), Proofs())
+        """Without and with open ends."""
         self._openings: dict[tuple[object, ...], bool | list[Placement]] = {}
         """Whether the hero wins, or else the moves that are still to be tried, in order."""
 
@@ -390,7 +397,8 @@ class Prover:
             return self._wins_opening(position, hero, budget)
         board, heading, tail = encoded(position.table)
         place = position.seats.index(hero)
-        search = Crowd(self._proofs, budget, tail)
+        open_ends = position.table.open_ends
+        search = Crowd(self._proofs[open_ends], budget, tail, open_ends)
         return search.prove(board, heading, position.hands, place)[0]
 
     def _wins_opening(self, position: Position, hero: int, budget: Budget) -> bool:
@@ -398,7 +406,7 @@ class Prover:
         # With no curve left to turn it, one bare row is as good as another.
         matters = table.opening_curve or any(hand & ANY_CURVE for hand in position.hands)
         faces = tuple(way.move.face for _, way in table.dice) if matters else None
-        key = (faces, position.hands, position.seats.index(hero))
+        key = (faces, position.hands, position.seats.index(hero), table.open_ends)
         waiting = self._openings.get(key)
         if isinstance(waiting, bool):
             return waiting

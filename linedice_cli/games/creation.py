@@ -4,7 +4,7 @@ import datetime
 import os
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import count
 from typing import NamedTuple
@@ -105,6 +105,14 @@ class GameOptions(NamedTuple):
     leave: int | None = None
     date: str | None = None
     """As typed. Today if not given."""
+    open_ends: bool = False
+
+    def setup(self, players: Iterable[Player], start: Face | None = None) -> Setup:
+        """With these optional rules. Raises its first fault."""
+        setup = Setup(tuple(players), None, start, self.bluff, self.covered, self.open_ends)
+        for _, fault in setup.faults(dealt=False):
+            raise fault
+        return setup
 
 
 def new_id() -> str:
@@ -172,12 +180,10 @@ def new_record(players: list[Player], game_options: GameOptions) -> GameRecord:
     if game_options.shuffle and not game_options.sealed:
         players = dice.sample(players, len(players))
     start = _face(game_options.start) if game_options.start else None
-    setup = Setup(tuple(players), None, start, game_options.bluff, game_options.covered)
     is_at_a_table = bool(game_options.hands) or game_options.no_hands
     if is_at_a_table and len(players) == 5 and not start:
         raise SetupError(Message("new.needs-start"))
-    for _, fault in setup.faults(dealt=False):
-        raise fault
+    setup = game_options.setup(players, start)
 
     size = _hand_size(setup, game_options)
     seal = Seal(size, game_options.shuffle) if game_options.sealed else None
@@ -195,9 +201,7 @@ def result_record(players: list[Player], game_options: GameOptions, winner: str)
     """A game of which only the result is known."""
     if game_options.sealed or _has_given_dice(game_options._replace(no_hands=False)):
         raise UsageError(Message("new.winner-has-no-dice"))
-    setup = Setup(tuple(players), None, None, game_options.bluff, game_options.covered)
-    for _, fault in setup.faults(dealt=False):
-        raise fault
+    setup = game_options.setup(players)
     winner = writable(winner, Message("new.a-name"))
     if setup.seat_of(winner) is None:
         winner = player_from(winner).name
@@ -243,6 +247,7 @@ def rematch(
         else size,
         bluff=game_options.bluff or setup.bluff,
         covered=game_options.covered or setup.covered,
+        open_ends=game_options.open_ends or setup.open_ends,
         referee=game_options.referee or header.referee,
         no_hands=game_options.no_hands
         or (was_handless and not (given_dice or game_options.sealed)),

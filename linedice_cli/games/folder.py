@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
@@ -102,7 +103,7 @@ def _keys(keys: Iterable[str]) -> tuple[str, ...]:
 
 
 def _entry(ref: GameRef, section: Section) -> GameEntry:
-    from ..draw.screen import status_of
+    from ..draw.screen import ruling_of, status_of
     from ..notation.compare import position_of
 
     try:
@@ -114,6 +115,7 @@ def _entry(ref: GameRef, section: Section) -> GameEntry:
         with suppress(LineDiceError):
             entry = _with_tags(entry, read_record(section).header)
         return entry
+    state, ruling = status_of(record), ruling_of(record)
     entry = GameEntry(
         ref,
         record.header.id,
@@ -121,7 +123,7 @@ def _entry(ref: GameRef, section: Section) -> GameEntry:
         next_seat=record.next_seat,
         number=record.game.number,
         position=str(position_of(record)),
-        state=status_of(record),
+        state=Message("list.sentences", first=state, rest=ruling) if ruling else state,
     )
     return _with_tags(entry, record.header)
 
@@ -183,6 +185,19 @@ class GameFolder:
     def open_entries(self) -> list[GameEntry]:
         """Those being dealt or played, and the invalid ones."""
         return self._with(IS_OPEN, True)
+
+    def open_checksums(self) -> list[tuple[str | None, int]]:
+        """For each of the `open_entries`, quickly: its id, and a number that changes with it."""
+        return [
+            (row[1][0], zlib.crc32(row[4]))
+            for path, rows in self._rows.items()
+            for row in rows
+            if row[0][0] and (path not in self._outside or self._counts(path, row))
+        ]
+
+    def knows(self, path: str) -> bool:
+        """Whether this file is one of mine."""
+        return self._known_as(path) in self._rows
 
     def games_with(self, address: str, *, only_open: bool = False) -> list[GameEntry]:
         """Those in which this address plays or referees."""

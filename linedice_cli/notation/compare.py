@@ -126,7 +126,7 @@ def _terms(record: GameRecord, beside: GameRecord) -> dict[Message, object]:
     players = setup.players if dealt else sorted(setup.players, key=lambda p: folded(p.name))
     has_dice = dealt and not (record.game.is_result_alone or beside.game.is_result_alone)
     dice = ([player.hand for player in players], setup.hand_size, setup.start)
-    tags = sorted((name.lower(), meaning(text)) for name, text in header.tags)
+    tags = sorted((name.lower(), meaning(text)) for name, text in header.tags_but_ruling)
     return {
         Message("copies.seal"): seal is not None,
         Message("copies.players"): [folded(meaning(player.name)) for player in players],

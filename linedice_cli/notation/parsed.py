@@ -48,6 +48,16 @@ class TimeLimit(NamedTuple):
     """The days of holiday that each player has in the game."""
 
 
+class Ruling(NamedTuple):
+    """An organiser's word on a finished game. The moves and the winner stay as they were."""
+
+    awarded: str | None
+    """The name in the tag. None if the game is void."""
+    seat: int | None
+    """Whom the game counts for. None if it is void, or if the name is no player's."""
+    reason: str
+
+
 class Header(NamedTuple):
     """Everything before the entries."""
 
@@ -69,6 +79,20 @@ class Header(NamedTuple):
         days, leave = _whole_number(self.tag("Days")), self.tag("Leave")
         days_off = DEFAULT_LEAVE if leave is None else _whole_number(leave)
         return TimeLimit(days, days_off) if days in DAYS_RANGE and days_off in LEAVE_RANGE else None
+
+    @property
+    def ruling(self) -> Ruling | None:
+        """What the tags say, finished or not. Of `Void` and `Awarded`, `Void` counts."""
+        void, awarded, reason = self.tag("Void"), self.tag("Awarded"), self.tag("Ruling")
+        if void is not None:
+            return Ruling(None, None, reason or void)
+        return Ruling(awarded, self.setup.seat_of(awarded), reason or "") if awarded else None
+
+    @property
+    def tags_but_ruling(self) -> tuple[tuple[str, str], ...]:
+        """Those that a seal covers. A ruling comes after the game, and from no player."""
+        ruled = ("awarded", "void", "ruling") if self.ruling else ()
+        return tuple(tag for tag in self.tags if tag[0].lower() not in ruled)
 
     @property
     def is_dealing(self) -> bool:
@@ -114,10 +138,8 @@ def _whole_number(text: str | None) -> int:
     return int(found[1]) if found else -1
 
 
-# A result alone has no hands. Those that the game had wait in a tag, for `undo` to put back.
-
-
 ROLL_TAG = "UnusedRoll"
+"""A result alone has no hands. Those that the game had wait in this tag, for `undo` to put back."""
 
 
 def with_roll_shelved(header: Header) -> Header:

@@ -5,13 +5,24 @@ from contextlib import suppress
 from itertools import islice
 
 from ..errors import Caution, IllegalMoveError, LimitError, NotationError, ResultError, SealError
-from ..i18n import Message, Text
+from ..i18n import Message, Text, sentences
 from ..rules.faces import Departure, Move, Word
 from ..rules.game import GameState, Turn, folded
 from .decoding import decode
-from .parsed import Comment, Header, Item, ParsedRecord, Tag, with_roll_restored, with_roll_shelved
+from .parsed import (
+    Comment,
+    Header,
+    Item,
+    ParsedRecord,
+    Ruling,
+    Tag,
+    with_roll_restored,
+    with_roll_shelved,
+)
 from .tags import header_lines
 from .text import RECORD_LIMIT, Piece, control_character, escape, quoted, size_of, tidy
+
+WIDTH = 64
 
 
 class GameRecord:
@@ -38,6 +49,11 @@ class GameRecord:
     def ends_off_the_table(self) -> bool:
         """Whether the last step is no entry, but a cancellation or a result alone."""
         return self.cancelled is not None or self.game.is_result_alone
+
+    @property
+    def ruling(self) -> Ruling | None:
+        """Only a finished game has one."""
+        return self.header.ruling if self.game.outcome else None
 
     @property
     def status(self) -> str:
@@ -118,6 +134,16 @@ class GameRecord:
         record.game.declare_winner(winner)
         return record
 
+    def with_ruling(
+        self, awarded: str | None, void: str | None, reason: str | None
+    ) -> "GameRecord":
+        """A copy with these tags in place of any earlier ruling. With none, it has no ruling."""
+        tags = {"Awarded": awarded, "Void": void, "Ruling": reason or None}
+        given = [(name, writable(text, name)) for name, text in tags.items() if text is not None]
+        record = self.copy()
+        record.header = self.header._replace(tags=(*self.header.tags_but_ruling, *given))
+        return record
+
     def undone(self) -> "GameRecord":
         """Without the last step: a cancellation, a result alone, or else the last chosen entry
         with the comments and forced outs after it.
@@ -145,6 +171,9 @@ def replay(parsed: ParsedRecord, piece: Piece) -> GameRecord:
         try:
             record.add(item)
         except IllegalMoveError as error:
+            # A die that only our reading refuses can also cause a forced `out`, and so any fault.
+            if error.code != "blocked" and _holds_with_open_ends(parsed, index + 1):
+                error.text = sentences(error.text, Message("record.needs-open-ends"))
             raise error.at(piece.place(next(islice(parsed.offsets, index, None)))) from None
     record.settle()
 
@@ -161,6 +190,15 @@ def replay(parsed: ParsedRecord, piece: Piece) -> GameRecord:
         except ResultError as error:
             raise error.at(piece.place(closer.offset)) from None
     return record
+
+
+def _holds_with_open_ends(parsed: ParsedRecord, count: int) -> bool:
+    header = parsed.header
+    record = GameRecord(header._replace(setup=header.setup._replace(open_ends=True)))
+    with suppress(IllegalMoveError):
+        record.extend(parsed.items[:count])
+        return True
+    return False
 
 
 def _doubt_about_next(record: GameRecord, named: str) -> Message | None:
@@ -205,14 +243,8 @@ def _dispute(record: GameRecord, claimed: str) -> Message | None:
     return Message("result.other-winner", winner=winner, claimed=claimed[:80])
 
 
-# A game to text, in the one canonical form.
-
-
-WIDTH = 64
-
-
 def write(record: GameRecord) -> str:
-    """The record, ending with a line break. Refuses one that could not be read back."""
+    """In canonical form, ending with a line break. Refuses one that could not be read back."""
     lines = [*header_lines(record.header, version_of(record)), *_wrapped(_words(record))]
     game = record.game
     if record.cancelled is not None:

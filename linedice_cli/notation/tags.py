@@ -63,7 +63,7 @@ _KINDS = (
     TagKind("Player", Message("syntax.player-example"), "many", _players),
     TagKind("Dice", "[Dice 10]", "once", _dice),
     TagKind("Start", Message("syntax.start-example"), "once", lambda header: [header.setup.start]),
-    TagKind("Rules", '[Rules "bluff covered"]', "once", _rules),
+    TagKind("Rules", '[Rules "bluff covered open-ends"]', "once", _rules),
     TagKind("SealedDeal", "[SealedDeal 18 shuffle]", "once", _deal),
     *map(_seal_kind, SEAL_KINDS),
     TagKind("Next", '[Next "Ann"]', "closer"),
@@ -109,13 +109,11 @@ def header_of(tags: list[Tag], piece: Piece, version: int, *, is_result_alone: b
             once[kind.name] = tag
 
     value = {name: tag.values[0] for name, tag in once.items()}
-    rules = value.get("Rules", "").lower().replace(",", " ").split()
+    rules = _rule_words(value["Rules"]) if "Rules" in value else []
     players = tuple(
         [Player(name, address_in(mail) or None, hand) for _, (name, mail, hand), _ in seats]
     )
-    setup = Setup(
-        players, value.get("Dice"), value.get("Start"), "bluff" in rules, "covered" in rules
-    )
+    setup = Setup(players, value.get("Dice"), value.get("Start"), *[w in rules for w in RULE_WORDS])
     seal = _seal(once.get("SealedDeal"), parts)
     header = Header(setup, value.get("Game"), tuple(texts), seal)
 
@@ -130,6 +128,11 @@ def header_of(tags: list[Tag], piece: Piece, version: int, *, is_result_alone: b
         offset, error = min(faults, key=lambda fault: fault[0])
         raise error.at(piece.place(offset))
     return header
+
+
+def _rule_words(text: str) -> list[str]:
+    """A mail program may have broken a line at the hyphen, or a word processor made it a dash."""
+    return re.sub(r"\bopen[\s_‐-—−-]*ends\b", "open-ends", text.lower()).replace(",", " ").split()
 
 
 def seal_offset(tags: list[Tag]) -> int:

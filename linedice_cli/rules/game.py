@@ -12,13 +12,10 @@ from ..i18n import Message, listed
 from .faces import CURVES, FACES, Departure, Entry, Face, Move, Word, named
 from .table import Placement, Table, misfit
 
-# Who plays, with which dice, under which rules.
-
-
 ALL_DICE = 36
 QUICK_DICE = 10
 NAME_LIMIT = 64
-RULE_WORDS = ("bluff", "covered")
+RULE_WORDS = ("bluff", "covered", "open-ends")
 
 Hand = tuple[int, ...]
 """How many of each face, in the order of `FACES`."""
@@ -53,6 +50,7 @@ class Setup(NamedTuple):
     start: Face | None = None
     bluff: bool = False
     covered: bool = False
+    open_ends: bool = False
 
     @property
     def has_hands(self) -> bool:
@@ -69,7 +67,7 @@ class Setup(NamedTuple):
 
     @property
     def rule_words(self) -> list[str]:
-        return list(compress(RULE_WORDS, (self.bluff, self.covered)))
+        return list(compress(RULE_WORDS, (self.bluff, self.covered, self.open_ends)))
 
     def seat_of(self, name: str) -> int | None:
         wanted = folded(name)
@@ -145,9 +143,6 @@ class Setup(NamedTuple):
                     yield seat, SetupError(self.size_rule(size))
 
 
-# Turns, hands, going out and winning.
-
-
 class Ending(StrEnum):
     LOOP = "loop"
     RESIGNATION = "resignation"
@@ -191,7 +186,7 @@ class GameState:
         """`setup` must be free of faults."""
         size = setup.hand_size
         self.setup = setup
-        self.table = Table()
+        self.table = Table(setup.open_ends)
         self.hands = [
             {face: count for face, count in zip(FACES, hand, strict=True) if count}
             if hand

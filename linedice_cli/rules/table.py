@@ -31,6 +31,7 @@ STEP = {UP: -_SPAN, DOWN: _SPAN, LEFT: -1, RIGHT: 1}
 _LINE = {UP: 1, RIGHT: 4, DOWN: 16, LEFT: 64}
 _BLANK = {edge: bit * 2 for edge, bit in _LINE.items()}
 _TOP, _RIGHT, _BOTTOM, _LEFT = (_LINE[edge] | _BLANK[edge] for edge in CLOCKWISE)
+_BLANKS = sum(_BLANK.values())
 
 
 def coordinates(cell: int) -> tuple[int, int]:
@@ -97,9 +98,12 @@ def _options_after(curve: Face) -> Options:
 class Table:
     """The path so far. Until the first curve it is a row heading right, which may then turn."""
 
-    __slots__ = ("_edges", "_tail_edge", "dice", "head", "heading", "is_loop", "options")
+    __slots__ = ("_edges", "dice", "head", "heading", "is_loop", "open_ends", "options",
+                 "tail_edge")  # fmt: skip
 
-    def __init__(self) -> None:
+    def __init__(self, open_ends: bool = False) -> None:
+        self.open_ends = open_ends
+        """Whether a blank edge may face a free line end."""
         self.dice: list[tuple[int, Placement]] = []
         """Each die's cell and placement, in the order laid."""
         self.head = 0
@@ -109,7 +113,15 @@ class Table:
         """Every face that fits now, and how. Shared between tables: never change it."""
         self.is_loop = False
         self._edges: dict[int, int] = {}
-        self._tail_edge = LEFT
+        self.tail_edge = LEFT
+        """Of the first die."""
+
+    def copy(self) -> "Table":
+        copy = Table(self.open_ends)
+        copy.dice, copy._edges = self.dice.copy(), self._edges.copy()
+        copy.head, copy.heading, copy.tail_edge = self.head, self.heading, self.tail_edge
+        copy.options, copy.is_loop = self.options, self.is_loop
+        return copy
 
     @property
     def opening_curve(self) -> Face | None:
@@ -133,13 +145,18 @@ class Table:
         return [(self.head, self.heading or RIGHT)]
 
     def tail(self) -> tuple[int, Direction] | None:
-        """The empty cell that the tail points into, beyond any crosses, and the way into it."""
+        """The empty cell that the tail points into, beyond any crosses, and the way into it.
+
+        None as well if a blank edge has shut the tail in.
+        """
         if self.is_loop or not self.dice or self.opening_curve:
             return None
-        cell = step = STEP[self._tail_edge]
+        if self._is_dead_end(0, self.tail_edge):
+            return None
+        cell = step = STEP[self.tail_edge]
         while cell in self._edges:
             cell += step
-        return cell, self._tail_edge
+        return cell, self.tail_edge
 
     def clashes(self, face: Face) -> list[tuple[Direction, bool]]:
         """Each edge on which `face` clashes with a neighbour, and whether it has a line there."""
@@ -165,16 +182,22 @@ class Table:
         if head is None:
             self.is_loop = True
             self.options = {}
-        else:
-            self.head = head
-            self.options = _fitting(leaving, self._around(head))
+            return
+        self.head = head
+        self.options = _fitting(leaving, self._around(head))
+        if self.open_ends:
+            self.options = {
+                face: ways
+                for face, ways in self.options.items()
+                if not self._is_dead_end(head, ways[0].leaving)
+            }
 
     def _open(self, placement: Placement) -> bool:
         """Handle a die of the opening. True if it fixes the path's way and is still to be laid."""
         face, heading = placement.move.face, placement.heading
         if curve := self.opening_curve:
             first, second = CURVES[curve]
-            self._tail_edge = second if heading is first else first
+            self.tail_edge = second if heading is first else first
             self.head = STEP[heading]
             return True
         if self.dice and face in CURVES:
@@ -193,7 +216,7 @@ class Table:
             for index, (_, laid) in enumerate(self.dice)
         ]
         self._edges = {cell: laid.edges for cell, laid in self.dice}
-        self._tail_edge = OPPOSITE[heading]
+        self.tail_edge = OPPOSITE[heading]
         self.head = len(self.dice) * step
 
     def _follow(self, cell: int, leaving: Direction) -> int | None:
@@ -201,23 +224,31 @@ class Table:
         step = STEP[leaving]
         cell += step
         while cell in self._edges:
-            if cell == 0 and leaving is OPPOSITE[self._tail_edge]:
+            if cell == 0 and leaving is OPPOSITE[self.tail_edge]:
                 return None
             cell += step
         return cell
 
+    def _is_dead_end(self, cell: int, leaving: Direction) -> bool:
+        """Whether the line that leaves `cell` runs, over any crosses, into a blank edge."""
+        step, entry = STEP[leaving], OPPOSITE[leaving]
+        while edges := self._edges.get(cell := cell + step):
+            if edges & _BLANK[entry]:
+                return True
+            if cell == 0 and entry is self.tail_edge:
+                break
+        return False
+
     def _around(self, cell: int) -> int:
-        """The edges that the four neighbours turn towards `cell`."""
+        """The edges that the four neighbours turn towards `cell`, and that a die must match."""
         edges = self._edges.get
-        return (
+        around = (
             edges(cell - _SPAN, 0) & _BOTTOM
             | edges(cell + _SPAN, 0) & _TOP
             | edges(cell - 1, 0) & _RIGHT
             | edges(cell + 1, 0) & _LEFT
         )
-
-
-# Why a die cannot be laid, in a player's words.
+        return around & _BLANKS if self.open_ends else around
 
 
 _EDGE = {
@@ -270,9 +301,12 @@ def misfit(table: Table, move: Move) -> IllegalMoveError:
 
 
 def _clash(table: Table, move: Move) -> Message:
+    die, clashes = named(move.shown), table.clashes(move.shown)
+    if not clashes:
+        return Message("misfit.dead-end", die=die)
     # The rulebook's own cases come first, so that our reading is cited only where it decides.
-    edge, has_line = max(table.clashes(move.shown), key=lambda clash: clash[1])
-    die, beside = named(move.shown), _BESIDE[edge]
+    edge, has_line = max(clashes, key=lambda clash: clash[1])
+    beside = _BESIDE[edge]
     if not has_line:
         return Message("misfit.blocks-a-line", die=die, beside=beside)
     if move.shown in CURVES:

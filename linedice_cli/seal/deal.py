@@ -64,7 +64,7 @@ class Deal(NamedTuple):
             header.setup.rule_words,
             self.seal.dice,
             self.seal.shuffle,
-            sorted([meaning(name.lower()), meaning(text)] for name, text in header.tags),
+            sorted([meaning(name.lower()), meaning(text)] for name, text in header.tags_but_ruling),
         ]
 
     def commitment(self, key: str, secret: str) -> str:

@@ -23,7 +23,7 @@ from . import files
 Summary = TypeVar("Summary")
 
 # Both are part of the file's name, so that no release ever opens another's index.
-_FORMAT = 1
+_FORMAT = 2
 _WRITER = f"{_FORMAT} {__version__} {sys.implementation.cache_tag}"
 _MOST_FILES = 60
 # The coarsest file systems count in steps of two seconds, and may give two edits the same time.

@@ -23,9 +23,10 @@ def safe_moves(game):
 
 
 def in_a_gap(table):
-    """A straight would join head and tail, and something fits."""
+    """A straight would join head and tail, and something fits. With open ends that is no trap."""
     tail = table.tail()
-    return bool(table.options) and tail == (table.head, OPPOSITE[table.heading])
+    is_gap = bool(table.options) and tail == (table.head, OPPOSITE[table.heading])
+    return is_gap and not table.open_ends
 
 
 def finish(before, end):

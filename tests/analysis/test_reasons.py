@@ -12,7 +12,7 @@ from linedice_cli.engine.solver import solve
 from linedice_cli.i18n import ENGLISH, language, sentences
 from linedice_cli.rules.faces import Face, Move
 from tests.analysis.claims import Claims
-from tests.engine.plain import deal, tangle
+from tests.engine.plain import QUICK_AND_LONG, deal, tangle
 from tests.helpers import game_of, random_record, read
 
 # The example of the corner gap trap with hands, before its last die.
@@ -38,23 +38,40 @@ def checked(games, effort=USUAL_EFFORT):
     return kinds
 
 
-def tangles(seed, count, players, left):
+def tangles(seed, count, players, left, **rules):
     chance = random.Random(seed)
     most = 36 // players - left
-    return [tangle(chance, players, chance.randint(1, min(most, 8)), left) for _ in range(count)]
+    rounds = (chance.randint(1, min(most, 8)) for _ in range(int(count)))
+    return [tangle(chance, players, laid, left, **rules) for laid in rounds]
 
 
-def test_every_kind_of_sentence_is_true_wherever_it_is_said():
+@QUICK_AND_LONG
+def test_every_kind_of_sentence_is_true_wherever_it_is_said(share):
     chance = random.Random(5)
-    kinds = checked(game for left in (1, 2, 3, 4) for game in tangles(left, 150, 2, left))
-    kinds += checked(game for players in (3, 4, 5) for game in tangles(players, 50, players, 2))
-    kinds += checked(deal(chance, 2, 3) for _ in range(15))
-    kinds += checked(puzzle.record.game for puzzle in shipped())
+    kinds = checked(game for left in (1, 2, 3, 4) for game in tangles(left, 150 * share, 2, left))
+    kinds += checked(
+        game for players in (3, 4, 5) for game in tangles(players, 50 * share, players, 2)
+    )
+    kinds += checked(deal(chance, 2, 3) for _ in range(int(15 * share)))
+    kinds += checked(puzzle.record.game for puzzle in shipped()[:: 1 if share == 1 else 9])
     kinds += checked([game_of(BEFORE_SABOTAGE)])
     # With no effort to spare, the lines come from the engine's proofs.
-    kinds += checked([*tangles(6, 60, 2, 5), *tangles(7, 30, 3, 3)], effort=0)
+    kinds += checked([*tangles(6, 60 * share, 2, 5), *tangles(7, 30 * share, 3, 3)], effort=0)
     sayable = set(re.findall(r'Message\(\s*"(reason\.[\w-]+)"', read(explanations.__file__)))
-    assert sayable - set(kinds) == {"reason.not-proved", "reason.marked", "reason.marked-one"}
+    unsaid = sayable - set(kinds) - {"reason.not-proved", "reason.marked", "reason.marked-one"}
+    assert len(unsaid) <= (0 if share == 1 else len(sayable) // 4)
+
+
+@QUICK_AND_LONG
+def test_reasons_are_true_with_open_ends(share):
+    games = [tangles(n, 150 * share, n, 5 - n, open_ends=True) for n in (2, 3)]
+    kinds = checked(games[0] + games[1])
+    assert kinds["reason.run-out"] and not kinds["reason.corner-gap"]
+
+
+def test_with_open_ends_the_corner_gap_is_no_trap():
+    text = BEFORE_THE_GAP.replace("\n1.DR", '[Rules "open-ends"] 1.DR')
+    assert not checked([game_of(text)])["reason.corner-gap"]
 
 
 def test_the_corner_gap_trap_in_both_languages():

@@ -8,7 +8,7 @@ import pytest
 import linedice_cli
 
 SIGNATURES = {
-    "new_game": "(players, *, dice=None, seed=None, bluff=False, covered=False)",
+    "new_game": "(players, *, dice=None, seed=None, bluff=False, covered=False, open_ends=False)",
     "parse_game": "(text)",
     "read_games": "(path)",
     "Outcome": "(winner, ending)",

@@ -1,28 +1,27 @@
 """A plain search on the rules themselves, and seeded positions to compare the engine on."""
 
-import copy
+import pytest
 
+from linedice_cli.draw.view import View
 from linedice_cli.engine.solver import Result
 from linedice_cli.rules.faces import CURVES, FACES, Face
 from linedice_cli.rules.game import GameState, Player, Setup, hand_of
 from tests.helpers import NAMES
 
+QUICK_AND_LONG = pytest.mark.parametrize("share", [0.2, pytest.param(1, marks=pytest.mark.long)])
+"""For a test of many random positions: the share of them to try."""
+
 
 def after(game, move):
     """`Game.copy` replays the whole game, which is too slow for a search."""
-    branch = _with_own_containers(game)
-    branch.table = _with_own_containers(game.table)
+    branch = object.__new__(GameState)
+    for name in GameState.__slots__:
+        value = getattr(game, name)
+        setattr(branch, name, value.copy() if type(value) is list else value)
+    branch.table = game.table.copy()
     branch.hands = [dict(hand) for hand in game.hands]
     branch.play(move)
     return branch
-
-
-def _with_own_containers(original):
-    twin = object.__new__(type(original))
-    for name in original.__slots__:
-        value = getattr(original, name)
-        setattr(twin, name, copy.copy(value) if type(value) in (list, dict) else value)
-    return twin
 
 
 def wins(game, hero):
@@ -44,20 +43,21 @@ def deal(chance, players, size, **rules):
     return GameState(setup.rolled(size, lambda: chance.choice(FACES)))
 
 
-def tangle(chance, players, rounds, left):
+def tangle(chance, players, rounds, left, **rules):
     """A game after `rounds` of dice, rich in curves and crosses, with `left` dice in each hand."""
     while True:
         hands = [chance.choices(FACES, k=left) for _ in range(players)]
-        if not (game := tangle_with(chance, rounds, hands)).outcome:
+        if not (game := tangle_with(chance, rounds, hands, **rules)).outcome:
             return game
 
 
-def tangle_with(chance, rounds, hands):
+def tangle_with(chance, rounds, hands, **rules):
     """Like `tangle`, with these `hands` left. The game may be over."""
     players = len(hands)
     while True:
         start = chance.choice(FACES) if players == 5 else None
-        path = GameState(Setup(tuple(Player(name) for name in NAMES[:players]), start=start))
+        seated = tuple(Player(name) for name in NAMES[:players])
+        path = GameState(Setup(seated, start=start, **rules))
         while not path.outcome and path.number < rounds * players:
             moves = path.legal_moves()
             weights = [
@@ -65,10 +65,22 @@ def tangle_with(chance, rounds, hands):
             ]
             path.play(chance.choices(moves, weights)[0])
         if not path.outcome:
-            return _redealt(path, hands)
+            return redealt(path, hands)
 
 
-def _redealt(path, hands):
+def paths_to_dead_ends(chance, players):
+    """Games without hands, after whole rounds, in which some face would lead into a dead end."""
+    setup = Setup(tuple(Player(name) for name in NAMES[:players]), open_ends=True)
+    while True:
+        path = GameState(setup)
+        while len(path.active) == players and not path.outcome and path.number < 24:
+            if not path.seat and any(w.id == "misfit.dead-end" for _, w in View(path).misfits()):
+                yield path
+                break
+            path.play(chance.choice(path.legal_moves()))
+
+
+def redealt(path, hands):
     players = tuple(
         player._replace(
             hand=hand_of([turn.entry.face for turn in path.laid if turn.seat == seat] + hands[seat])

@@ -11,10 +11,11 @@ AMPLE = 600
 
 
 @pytest.mark.parametrize(("players", "size"), [(2, 4), (3, 3), (5, 2)])
-def test_verdicts_agree_with_a_plain_search(players, size):
+@pytest.mark.parametrize("open_ends", [False, True])
+def test_verdicts_agree_with_a_plain_search(players, size, open_ends):
     chance, blunders = random.Random(size), 0
     for _ in range(12):
-        game, expected = deal(chance, players, size), []
+        game, expected = deal(chance, players, size, open_ends=open_ends), []
         while not game.outcome:
             results = plain_results(game)
             move = chance.choice(game.legal_moves())
@@ -45,7 +46,7 @@ def test_every_die_gets_a_verdict_whatever_else_happened(name):
 
 
 def test_a_resignation_does_not_change_the_verdicts_before_it():
-    game = random_record(3, players=4, dice_laid=5).game
+    game = random_record(3, players=4, dice=6, dice_laid=5).game
     verdicts = review(game, AMPLE)
     game.play(Word.RESIGN)
     game.play(game.legal_moves()[0])
@@ -54,7 +55,7 @@ def test_a_resignation_does_not_change_the_verdicts_before_it():
 
 
 def test_a_forfeit_and_a_cancellation_leave_the_verdicts_before_them():
-    game = random_record(3, players=4, dice_laid=5).game
+    game = random_record(3, players=4, dice=6, dice_laid=5).game
     verdicts = review(game, AMPLE)
     game.play(Departure(game.name(game.laid[-1].seat), is_forfeit=True))
     game.play(game.legal_moves()[0])

@@ -1,5 +1,5 @@
 import random
-from itertools import count
+from itertools import count, islice
 
 import pytest
 
@@ -9,7 +9,17 @@ from linedice_cli.engine.search import Budget, Prover
 from linedice_cli.engine.solver import Result, solve
 from linedice_cli.errors import LineDiceError
 from linedice_cli.rules.faces import FACES, Departure, Face
-from tests.engine.plain import after, deal, plain_results, tangle, tangle_with, wander
+from tests.engine.plain import (
+    QUICK_AND_LONG,
+    after,
+    deal,
+    paths_to_dead_ends,
+    plain_results,
+    redealt,
+    tangle,
+    tangle_with,
+    wander,
+)
 from tests.helpers import CASES, TWO, game_of, json_lines, read
 
 AMPLE = 600
@@ -54,18 +64,57 @@ def test_whole_games_agree_with_a_plain_search(players, size):
     ("players", "left", "games"),
     [(2, 4, 1200), (2, 7, 80), (3, 3, 500), (4, 3, 120), (5, 2, 40), (6, 2, 30)],
 )
-def test_proofs_carry_over_between_tangled_games(players, left, games):
+@QUICK_AND_LONG
+def test_proofs_carry_over_between_tangled_games(players, left, games, share):
     chance, prover = random.Random(players * left), Prover()
-    for _ in range(games):
+    for _ in range(int(games * share)):
         start = tangle(chance, players, chance.randint(1, 2 + 8 // players), left)
         for game in wander(chance, start):
             assert dict(prover.results(Position.of(game), Budget(AMPLE))) == plain_results(game)
 
 
+@pytest.mark.parametrize(
+    ("players", "left", "games"), [(2, 4, 1000), (2, 7, 40), (3, 3, 400), (4, 2, 400), (6, 2, 30)]
+)
+@QUICK_AND_LONG
+def test_open_ends_agree_with_a_plain_search(players, left, games, share):
+    """One prover gets games under both rules, in turn."""
+    chance, prover = random.Random(players * left), Prover()
+    for number in range(int(games * share)):
+        rounds = chance.randint(1, 36 // players - left)
+        start = tangle(chance, players, rounds, left, open_ends=number % 4 > 0)
+        for game in wander(chance, start):
+            assert dict(prover.results(Position.of(game), Budget(AMPLE))) == plain_results(game)
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+@QUICK_AND_LONG
+def test_a_dead_end_over_a_cross_is_no_loop(players, share):
+    chance, prover = random.Random(players), Prover()
+    for path in islice(paths_to_dead_ends(chance, players), int(25 * share)):
+        for _ in range(20):
+            earlier = path.before(path.number - players * chance.randint(0, 1))
+            hands = [chance.choices(FACES, k=2) for _ in range(players)]
+            for game in wander(chance, redealt(earlier, hands)):
+                results = dict(prover.results(Position.of(game), Budget(AMPLE)))
+                assert results == plain_results(game)
+
+
+def test_a_proof_under_one_rule_is_not_used_under_the_other():
+    hands = '[Player "Ann" 1DR 1UL 1DL] [Player "Bob" 1DL 1S 1UL]'
+    prover, found = Prover(), []
+    for rules in ("", "open-ends", ""):
+        game = game_of(f'[LineDice 1] {hands} [Rules "{rules}"] DR DL')
+        found.append(dict(prover.results(Position.of(game), Budget(AMPLE))))
+        assert found[-1] == plain_results(game)
+    assert found[0] != found[1]
+
+
 @pytest.mark.parametrize(("players", "left"), [(3, 2), (4, 1), (4, 2)])
-def test_proofs_tell_tables_apart_when_the_hands_are_the_same(players, left):
+@QUICK_AND_LONG
+def test_proofs_tell_tables_apart_when_the_hands_are_the_same(players, left, share):
     chance, prover = random.Random(left), Prover()
-    for _ in range(6):
+    for _ in range(int(6 * share)):
         hands = [chance.choices(FACES, k=left) for _ in range(players)]
         for _ in range(150):
             for game in wander(chance, tangle_with(chance, chance.randint(1, 3), hands)):
@@ -73,10 +122,11 @@ def test_proofs_tell_tables_apart_when_the_hands_are_the_same(players, left):
                 assert results == plain_results(game)
 
 
-def test_a_team_proof_relies_on_the_cells_beyond_a_cross():
+@QUICK_AND_LONG
+def test_a_team_proof_relies_on_the_cells_beyond_a_cross(share):
     hands = [list(map(Face, hand.split())) for hand in ("UL UL", "UR UL", "DR DL", "DL X", "DR DR")]
     chance, prover = random.Random(0), Prover()
-    for _ in range(1000):
+    for _ in range(int(1000 * share)):
         for game in wander(chance, tangle_with(chance, chance.randint(1, 3), hands)):
             assert dict(prover.results(Position.of(game), Budget(AMPLE))) == plain_results(game)
 

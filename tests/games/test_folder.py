@@ -295,3 +295,16 @@ def test_runs_at_the_same_time():
     runs = [subprocess.Popen([*PROGRAM, "moves", "wanted"], stdout=-3, stderr=-1) for _ in range(3)]
     assert [(run.communicate()[1], run.returncode) for run in runs] == [(b"", 0)] * 3
     assert GameFolder(Settings()).trouble is None
+
+
+def test_the_checksum_of_an_open_game_changes_with_it(run):
+    def checksums():
+        return dict(GameFolder(Settings()).open_checksums())
+
+    run("new", "a.ldn", "Ann", "Bob", "--no-hands")
+    (first,) = checksums().items()
+    run("new", "b.ldn", "Ann", "Bob", "--winner", "Bob")
+    assert checksums() == dict([first])
+    run("move", "a.ldn", "X")
+    assert checksums()[first[0]] != first[1]
+    assert GameFolder(Settings()).knows("b.ldn") and not GameFolder(Settings()).knows("c.ldn")
