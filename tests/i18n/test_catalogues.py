@@ -6,6 +6,7 @@ import json
 import string
 from functools import cache
 
+import jinja2
 import pytest
 
 from linedice_cli.i18n import (
@@ -34,6 +35,11 @@ def calls():
             if is_message and node.args and isinstance(node.args[0], ast.Constant):
                 names = {keyword.arg for keyword in node.keywords}
                 found.append((node.args[0].value, names, f"{path.name}:{node.lineno}"))
+    for path in sorted(PACKAGE.glob("templates/**/*.html")):
+        for call in jinja2.Environment().parse(path.read_text("utf-8")).find_all(jinja2.nodes.Call):
+            if getattr(call.node, "name", "") == "Message":
+                names = {keyword.key for keyword in call.kwargs}
+                found.append((call.args[0].value, names, f"{path.name}:{call.lineno}"))
     return found
 
 
