@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 _GMAIL = ("gmail.com", "googlemail.com")
+_ICLOUD = ("icloud.com", "me.com", "mac.com")
 
 
 @lru_cache(maxsize=1 << 14)
@@ -12,7 +13,13 @@ def address_key(address: str) -> str:
     local, domain = local.casefold(), ascii_domain(domain) or domain.casefold()
     if domain in _GMAIL:
         local, domain = local.replace(".", ""), _GMAIL[0]
-    return local + at + domain
+    return local + at + (_ICLOUD[0] if domain in _ICLOUD else domain)
+
+
+def untagged(address: str) -> str:
+    """Its key without a `+tag`, which counts only where no address is an exact match."""
+    local, at, domain = address_key(address).rpartition("@")
+    return (local.partition("+")[0] or local) + at + domain
 
 
 def same_address(first: str | None, second: str | None) -> bool:
