@@ -2,12 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from typing import NamedTuple
 
 from ...draw.diagram import Scene, Tile, diagram, lone_tile
-from ...draw.pictures import DIE, MARK, TABLE, Box, Crop, around_the_head, shapes_of, tile_shapes
+from ...draw.pictures import (
+    DIE,
+    MARK,
+    TABLE,
+    Box,
+    Crop,
+    Shape,
+    around_the_head,
+    shapes_of,
+    tile_shapes,
+)
 from ...draw.raster import png
 from ...draw.text import Style, printable, safe_lines, width_of, wrapped
 from ...i18n import Language, Message, Text
@@ -238,7 +248,7 @@ class HtmlWriter(NamedTuple):
         table = f"margin:10px 0;border-radius:8px;text-align:center;background:{TABLE};{_INK}"
         # With no height, a picture that is blocked shrinks to its words.
         return (
-            f'<div style="{table}"><img src="{self.embed(png(shapes_of(scene), box))}" '
+            f'<div style="{table}"><img src="{self.embed(_picture_of(tuple(shapes_of(scene)), box))}" '
             f'width="{min(round(box.width * scale), 500)}" '
             f'alt="{escape(self.language(Message("letter.picture")))}" '
             'style="max-width:100%;height:auto;vertical-align:top;border-radius:8px;font-size:13px">'
@@ -289,6 +299,12 @@ class HtmlWriter(NamedTuple):
         )
 
 
+@lru_cache(64)
+def _picture_of(shapes: tuple[Shape, ...], box: Box, die_pixels: int = 96) -> bytes:
+    """Each of a game's readers gets the same pictures."""
+    return png(shapes, box, die_pixels)
+
+
 @cache
 def _die_picture(tile: Tile) -> bytes:
     return png(tile_shapes(tile), _DIE_ON_THE_TABLE, 80)
@@ -300,7 +316,7 @@ def _outcome(scene: Scene) -> bytes:
     box = around_the_head(scene, 3, 3).box
     side = max(box.width, box.height) - DIE / 2
     left, top = box.left + (box.width - side) / 2, box.top + (box.height - side) / 2
-    return png(shapes_of(scene), Box(left, top, side, side), 64)
+    return _picture_of(tuple(shapes_of(scene)), Box(left, top, side, side), 64)
 
 
 def _preformatted(lines: list[str]) -> str:

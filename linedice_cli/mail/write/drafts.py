@@ -143,10 +143,13 @@ class Drafts(NamedTuple):
     browser: bool = False
     has_many_games: bool = False
 
-    def write(self, mail: Outgoing, *, is_alone: bool, language: Language) -> str:
+    def write(
+        self, mail: Outgoing, *, is_alone: bool, language: Language, is_first: bool = False
+    ) -> str:
         """Returns the file. Where there are several, each name gets its game or recipient.
 
-        `language` is the user's own, for the page around the message.
+        A game's first mail goes into the very file that was named. `language` is the user's own,
+        for the page around the message.
         """
         letter = mail.letter
         whose = f"-{slug(mail.to[0].name)}" if mail.to else ""
@@ -162,10 +165,12 @@ class Drafts(NamedTuple):
         if os.path.isdir(path) or path.endswith(("/", os.sep)) or (is_several and is_bare):
             files.make_folder(path)
             path = os.path.join(path, f"{name}{whose}.eml")
-        elif path and path != files.STDIN:
+        elif path == files.STDIN:
+            path = path if is_alone or is_first else f"{name}{whose}.eml"
+        elif path:
             stem, ending = os.path.splitext(path)
             stem = f"{stem}-{name}" if self.has_many_games else stem
-            path = f"{stem}{whose}{ending}"
+            path = f"{stem}{'' if is_first else whose}{ending}"
         if path:
             _write_draft(path, message_bytes(mail, as_draft=True))
         if self.browser:

@@ -165,13 +165,30 @@ class Letter(NamedTuple):
     """Why this letter comes, in whole sentences."""
     teaches: bool = False
     likely: Entry | None = None
-    """The move to offer first."""
+    """What the reader may have meant. The letter asks, and offers it first."""
     note: str = ""
     """The writer's own words."""
     due: datetime | None = None
     """The deadline of the player to move."""
     taken_back: PositionId | None = None
     """The letter asks to take back the move that led there."""
+    is_ruling: bool = False
+    """The referee has taken that move back already, and `note` says why."""
+    take_back_is_told: bool = False
+    """The notices tell of it, so only the marks are added."""
+    key: str = ""
+    """The reader's own reply key."""
+    talk: tuple[tuple[str, str], ...] = ()
+    """Who wrote what beside their moves."""
+    passes_talk_on: bool = True
+    pencil: Entry | None = None
+    """The reader's own last move, which they may still withdraw or confirm."""
+    pencil_of: str = ""
+    """The other player who may still withdraw the last move."""
+    asks_consent: tuple[str, Text] | None = None
+    """Who wants to take back which move. The reader allows or refuses it."""
+    names_round: bool = False
+    """Whether the subject names the event and the round."""
 
     @property
     def view(self) -> View:
@@ -213,7 +230,7 @@ class Letter(NamedTuple):
 
 def _opening(letter: Letter) -> Iterator[Block]:
     writer = letter.writer
-    if letter.taken_back:
+    if letter.taken_back and not letter.take_back_is_told:
         asker = writer or Message("letter.the-sender")
         yield Prose(Message("letter.take-back", name=asker), Tone.NOTICE)
     yield from (Prose(notice, Tone.NOTICE) for notice in letter.notices if notice)
@@ -396,6 +413,8 @@ class Bulletin(NamedTuple):
     """Each button's label, and the text of the mail that a tap on it opens."""
     asks_for_a_move: bool = False
     """Whether the position comes with its hands and legal moves."""
+    key: str = ""
+    """The reader's own reply key."""
 
     def blocks(self, medium: Medium) -> list[Block]:
         scene = scene_of(self.position) if self.position else None

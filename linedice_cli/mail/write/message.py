@@ -3,13 +3,13 @@
 import base64
 import hashlib
 import re
-import secrets
 from collections.abc import Iterable
 from contextlib import suppress
 from email import policy
-from email.headerregistry import Address
+from email.headerregistry import Address, BaseHeader, HeaderRegistry
 from email.message import EmailMessage
 from email.utils import formatdate
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -39,6 +39,17 @@ _ID_HEADERS = (
 )
 
 
+class _HeaderTypes(HeaderRegistry):
+    """A message parses its parts' types anew at each look, which is most of the cost of writing."""
+
+    def __call__(self, name: str, value: str) -> BaseHeader:
+        return _part_header(name, value) if name.startswith("Content-") else _HEADER(name, value)
+
+
+_HEADER = HeaderRegistry()
+_part_header = lru_cache(256)(_HEADER)
+
+
 class _Policy(policy.EmailPolicy):
     def fold_binary(self, name: str, value: str) -> bytes:
         if name.lower() in _ID_HEADERS:
@@ -46,7 +57,7 @@ class _Policy(policy.EmailPolicy):
         return super().fold_binary(name, value)
 
 
-_POLICY = _Policy(linesep="\r\n", cte_type="7bit")
+_POLICY = _Policy(linesep="\r\n", cte_type="7bit", header_factory=_HeaderTypes())
 
 
 class Mailbox(NamedTuple):
@@ -64,6 +75,7 @@ class Outgoing(NamedTuple):
     message_id: str | None = None
     """Given to repeat a mail; else a new one is made."""
     in_reply_to: str | None = None
+    """The reader's own Message-ID and nobody else's, which might hold a key."""
     is_automatic: bool = False
     also_to: tuple[str, ...] = ()
     """Who gets a message of their own with this position, so that nobody passes it on again."""
@@ -71,6 +83,10 @@ class Outgoing(NamedTuple):
     """When a holiday began and when it ends."""
     away_seat: int | None = None
     """Whose it is."""
+    is_answer: bool = False
+    """Whether automatic mail answers a mail of its reader's (RFC 3834)."""
+    sent_for: str | None = None
+    """The writer's address in the game, where From has to be the account's."""
 
     @property
     def subject(self) -> str:
@@ -111,9 +127,16 @@ def mailto(addresses: Iterable[str], subject: str, text: str = "") -> str:
     return f"mailto:{to}?subject={quote(subject, safe='')}" + (body and f"&body={body}")
 
 
+def new_message_id(mail: Outgoing) -> str:
+    """It holds the reader's key, so that any reply brings that back."""
+    letter = mail.letter
+    position = position_of(letter.record) if isinstance(letter, Letter) else None
+    domain = _address(mail.sender).domain if mail.sender else _NO_DOMAIN
+    return marks.message_id(position, domain, letter.key)
+
+
 def message_bytes(mail: Outgoing, *, as_draft: bool = False) -> bytes:
     sender = mail.sender and _address(mail.sender)
-    domain = sender.domain if sender else _NO_DOMAIN
     message = EmailMessage(_POLICY)
     if sender:
         message["From"] = sender
@@ -123,17 +146,16 @@ def message_bytes(mail: Outgoing, *, as_draft: bool = False) -> bytes:
         message["Reply-To"] = tuple(_address(Mailbox("", address)) for address in replies)
     message["Subject"] = mail.subject
     message["Date"] = formatdate(mail.now, localtime=True)
+    message["Message-ID"] = mail.message_id or new_message_id(mail)
     if isinstance(mail.letter, Letter):
-        headers = _game_headers(mail, mail.letter, domain)
+        headers = _game_headers(mail, mail.letter)
     else:
-        headers = {
-            "Message-ID": mail.message_id or f"<bulletin.{secrets.token_hex(12)}@{domain}>",
-            "In-Reply-To": mail.in_reply_to,
-            "References": mail.in_reply_to,
-        }
+        headers = {"In-Reply-To": mail.in_reply_to, "References": mail.in_reply_to}
+    headers[marks.KEY_HEADER] = mail.letter.key
     headers[marks.STAMP_HEADER] = str(round(mail.now * 1e6))
     if mail.is_automatic:
-        headers |= {"Auto-Submitted": "auto-replied", "X-Auto-Response-Suppress": "All"}
+        headers["Auto-Submitted"] = "auto-replied" if mail.is_answer else "auto-generated"
+        headers["X-Auto-Response-Suppress"] = "All"
     if as_draft:
         # Makes Outlook open the file ready to send.
         headers["X-Unsent"] = "1"
@@ -144,11 +166,10 @@ def message_bytes(mail: Outgoing, *, as_draft: bool = False) -> bytes:
     return message.as_bytes()
 
 
-def _game_headers(mail: Outgoing, letter: Letter, domain: str) -> dict[str, str | None]:
+def _game_headers(mail: Outgoing, letter: Letter) -> dict[str, str | None]:
     position = position_of(letter.record)
     thread, note = marks.thread_id(position.game), letter.note.encode()[:_LONGEST_NOTE]
     return {
-        "Message-ID": mail.message_id or marks.message_id(position, domain),
         "In-Reply-To": mail.in_reply_to or thread,
         "References": " ".join(filter(None, (thread, mail.in_reply_to))),
         marks.POSITION_HEADER: str(position),
