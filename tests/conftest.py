@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+import sys
 import time
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,6 +20,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 # A background job ignores Ctrl-C, and the programs that the tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Or each program that the tests start would first compile all that it imports.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -101,10 +105,33 @@ def imap(request):
         yield server
 
 
+@pytest.fixture(scope="session")
+def _smtp_server(imap):
+    with servers.smtp_server(imap.certificates, imap.security) as server:
+        yield server
+
+
 @pytest.fixture
-def office(imap, user):
-    with servers.smtp_server(imap.certificates, imap.security) as smtp:
-        yield PostOffice(imap, smtp, user)
+def smtp(_smtp_server):
+    _smtp_server.reset()
+    return _smtp_server
+
+
+@pytest.fixture(scope="session")
+def _other_authority(tmp_path_factory):
+    return servers.Certificates(tmp_path_factory.mktemp("authority")).ca_file
+
+
+@pytest.fixture(autouse=True)
+def _few_authorities(request, monkeypatch):
+    """truststore loads all of the system's for each connection, which is most of its cost."""
+    if {"imap", "certificates"}.intersection(request.fixturenames):
+        monkeypatch.setenv("SSL_CERT_FILE", str(request.getfixturevalue("_other_authority")))
+
+
+@pytest.fixture
+def office(imap, smtp, user):
+    return PostOffice(imap, smtp, user)
 
 
 @pytest.fixture(scope="session")
