@@ -4,14 +4,18 @@ import asyncio
 import base64
 import logging
 import os
+import re
 import shutil
 import socket
 import ssl
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from email import headerregistry, policy
+from functools import lru_cache
 from pathlib import Path
 
 import trustme
@@ -24,7 +28,18 @@ logging.getLogger("mail.log").setLevel(logging.ERROR)
 
 HOST = "127.0.0.1"
 USER, PASSWORD, TOKEN = "player", "correct-horse", "correct-horse"
+SENDING_LIMIT = "550 5.4.5 Daily user sending limit exceeded."
+THROTTLED = b"NO [OVERQUOTA] Account exceeded command or bandwidth limits."
+NO_DATA, SILENCE, HANG_UP = b"OK FETCH completed.", object(), object()
 DOVECOT = shutil.which("dovecot", path=os.environ["PATH"] + ":/usr/sbin")
+
+
+class _ParsedOnce(headerregistry.HeaderRegistry):
+    __call__ = lru_cache(4096)(headerregistry.HeaderRegistry.__call__)  # noqa: B019
+
+
+READING = policy.default.clone(header_factory=_ParsedOnce())
+"""As `policy.default`, which parses a header anew at each look and so takes five times as long."""
 
 
 def free_port():
@@ -156,8 +171,13 @@ userdb {{
   driver = static
   args = uid={owner.pw_uid} gid={owner.pw_gid} home={folder}/mail/%u
 }}
+service imap {{
+  service_count = 0
+  process_min_avail = 2
+}}
 service imap-login {{
   chroot =
+  service_count = 0
   inet_listener imap {{
     port = 0
   }}
@@ -173,9 +193,21 @@ class Smtp:
     """Keeps what it is given in `queue`, as (recipient, message), for a test to deliver."""
 
     def __init__(self):
-        self.port, self.queue = free_port(), []
-        self.refusals = {}
-        """The reply to give for a recipient, under "DATA" for a message, "AUTH" for a login."""
+        self.port = free_port()
+        self.reset()
+
+    def reset(self):
+        """As new, for the next test."""
+        self.queue, self.refusals = [], {}
+        """The reply to give for a recipient, or under "AUTH", "MAIL" or "DATA"."""
+        self.limit, self.limit_step, self.limit_reply = None, "DATA", SENDING_LIMIT
+        """How many more messages it takes. After those, the reply at "MAIL", "RCPT" or "DATA"."""
+        self.only_sender = None
+        """It refuses any other MAIL FROM, as GMX does."""
+        self.rewrites_from = None
+        """The address that it puts in place of any other From, as Gmail does."""
+        self.greetings, self.offers = [], 0
+        """The names that clients gave with EHLO, and how many messages they began."""
         self.logins = 0
         """Tries, whether right or wrong."""
         self.messages = 0
@@ -199,20 +231,45 @@ class Smtp:
         refusal = self.refusals.get("AUTH")
         return AuthResult(success=is_right and not refusal, handled=False, message=refusal)
 
+    def _refusal(self, step):
+        is_over_limit = self.limit == 0 and step == self.limit_step
+        return self.limit_reply if is_over_limit else self.refusals.get(step)
+
+    def _as_relayed(self, message):
+        if not self.rewrites_from:
+            return message
+        new = rb"From: %s\r\nX-Google-Original-From:" % self.rewrites_from.encode()
+        return re.sub(rb"(?m)^From:", new, message, count=1)
+
+    async def handle_EHLO(self, _server, session, _envelope, name, responses):
+        self.greetings.append(name)
+        session.host_name = name
+        return responses
+
+    async def handle_MAIL(self, _server, _session, envelope, address, _options):
+        self.offers += 1
+        refusal = self._refusal("MAIL")
+        if self.only_sender not in (None, address):
+            refusal = "550 Sender address is not allowed"
+        envelope.mail_from = None if refusal else address
+        return refusal or "250 OK"
+
     async def handle_RCPT(self, _server, _session, envelope, address, _options):
-        if address not in self.refusals:
+        if not (refusal := self._refusal("RCPT") or self.refusals.get(address)):
             envelope.rcpt_tos.append(address)
-        return self.refusals.get(address, "250 OK")
+        return refusal or "250 OK"
 
     async def handle_DATA(self, server, _session, envelope):
         self.messages += 1
         self._last_session = server
-        if "DATA" not in self.refusals:
-            self.queue += [(address, envelope.original_content) for address in envelope.rcpt_tos]
+        if not (refusal := self._refusal("DATA")):
+            message = self._as_relayed(envelope.original_content)
+            self.queue += [(address, message) for address in envelope.rcpt_tos]
+            self.limit = self.limit and self.limit - 1
         if self.hangs_up_after_data:
             server.transport.abort()
         await asyncio.sleep(self.seconds_after_data)
-        return self.refusals.get("DATA", "250 OK")
+        return refusal or "250 OK"
 
     async def auth_XOAUTH2(self, _server, arguments):
         expected = f"user={USER}\1auth=Bearer {TOKEN}\1\1".encode()
@@ -259,3 +316,95 @@ def setup_flags(imap, smtp, mailbox):
         *("--user", USER, "--password-command", f"echo {PASSWORD}", "--mailbox", mailbox),
         *("--ca-file", str(imap.certificates.ca_file)),
     ]
+
+
+class ImapProxy:
+    """Stands before a real IMAP server, in its place for `setup_flags`, and misbehaves.
+
+    Patterns and replacements are bytes, for one line each.
+    """
+
+    security = "none"
+
+    def __init__(self, imap):
+        self._imap, self.certificates, self.admin = imap, imap.certificates, imap.admin
+        self.throttles_login = False
+        self.withheld = {}
+        """For a mail's (folder, UID): the answer to its download, such as `NO_DATA`."""
+        self.withholds_heads = False
+        """That answer also spoils each request for headers that the mail is part of."""
+        self.commands = []
+        self.answers = {}
+        """Commands that the server never sees: what to say in its place."""
+        self.requests, self.responses = {}, {}
+        """What to replace on the way to the server, and on the way back."""
+
+    def count(self, pattern):
+        return sum(bool(re.search(pattern, command)) for command in self.commands)
+
+    def _answer(self, command, folder):
+        if self.throttles_login and re.match(rb"\S+ (LOGIN|AUTHENTICATE)", command):
+            return THROTTLED
+        asked = re.match(rb"\S+ UID FETCH ([\d,]+) .*BODY\.PEEK\[(\])?", command)
+        if asked and (asked[2] or self.withholds_heads):
+            for uid in map(int, asked[1].split(b",")):
+                if (folder, uid) in self.withheld:
+                    return self.withheld[folder, uid]
+        return next((said for like, said in self.answers.items() if re.search(like, command)), None)
+
+    def accept(self, listener):
+        with suppress(OSError):
+            while True:
+                client, _ = listener.accept()
+                threading.Thread(target=self._serve, args=[client], daemon=True).start()
+
+    def _serve(self, client):
+        client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with suppress(OSError), client, self._upstream() as server:
+            responses, folder = server.makefile("rb"), None
+            client.sendall(b"* OK proxy ready\r\n")
+            for command in client.makefile("rb"):
+                self.commands.append(command)
+                tag = command.split()[0] + b" "
+                if opened := re.match(rb'\S+ EXAMINE "?([^"\r]+)', command):
+                    folder = opened[1].decode()
+                answer = self._answer(command, folder)
+                if answer is HANG_UP:
+                    return
+                if answer is None:
+                    server.sendall(_replaced(command, self.requests))
+                    client.sendall(_replaced(_up_to(tag, responses), self.responses))
+                elif answer is not SILENCE:
+                    client.sendall(tag + answer + b"\r\n")
+
+    def _upstream(self):
+        server = socket.create_connection((HOST, self._imap.port))
+        if self._imap.security == "starttls":
+            server.sendall(b"a STARTTLS\r\n")
+            _up_to(b"a ", server.makefile("rb"))
+        return self._imap.certificates.for_client().wrap_socket(server, server_hostname=HOST)
+
+
+def _up_to(tag, responses):
+    lines = []
+    for line in responses:
+        lines.append(line)
+        if line.startswith(tag):
+            break
+    return b"".join(lines)
+
+
+def _replaced(data, replacements):
+    for pattern, replacement in replacements.items():
+        data = re.sub(pattern, replacement, data)
+    return data
+
+
+@contextmanager
+def imap_proxy(imap):
+    proxy = ImapProxy(imap)
+    with socket.create_server((HOST, 0)) as listener:
+        proxy.port = listener.getsockname()[1]
+        threading.Thread(target=proxy.accept, args=[listener], daemon=True).start()
+        yield proxy
+        listener.shutdown(socket.SHUT_RDWR)

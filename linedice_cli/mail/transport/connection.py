@@ -1,6 +1,7 @@
 """What SMTP and IMAP share: the password, TLS, and one clear line for each way to fail."""
 
 import os
+import re
 import shlex
 import socket
 import ssl
@@ -13,10 +14,20 @@ from ...i18n import Message, sentences
 from ...store.settings import Account, Server
 from .providers import login_advice, provider_at, provider_of
 
-# Other programs that the settings name: a password helper, or a sendmail.
-
-
 HELPER_SECONDS = 120
+TIMEOUT_SECONDS: float = 20
+_KEYRING_SERVICE = "linedice"
+_MOST_WORDS = 300
+
+# The codes of RFC 5530 and RFC 4954, and the words of servers that send none.
+_FOR_NOW = re.compile(
+    r"(?i)^4\d\d |\[(UNAVAILABLE|SERVERBUG|LIMIT|INUSE|OVERQUOTA|THROTTLED)\]|temporar|later"
+    r"|too many|throttl|exceeded|rate.?limit|authenticated but not connected"
+)
+_WRONG_SECRET = re.compile(
+    r"(?i)^53[45] |\[(AUTHENTICATIONFAILED|AUTHORIZATIONFAILED|EXPIRED)\]|passwor[dt]|credentials"
+    r"|(authenticat\w+|log[ -]?in) (has )?(failed|failure|unsuccessful|incorrect)|invalid login"
+)
 
 
 def secret_from(command: str) -> str:
@@ -55,11 +66,6 @@ def command_words(command: str) -> list[str]:
     return [os.path.expanduser(word) for word in lexer]
 
 
-TIMEOUT_SECONDS: float = 20
-_KEYRING_SERVICE = "linedice"
-_MOST_WORDS = 300
-
-
 class LoginRefused(MailError):
     """The password or token is refused for good. Trying it again could lock the account."""
 
@@ -91,21 +97,25 @@ class Login:
     def tls(self) -> ssl.SSLContext:
         return _tls_context(self.account.ca_file)
 
-    def refused_by(self, server: Server, answer: bytes | str) -> LoginRefused:
+    def turned_away(self, server: Server, answer: bytes | str) -> MailError:
+        """A `LoginRefused` stops all further tries, so it needs the server's clear word."""
         host, user, words = server.host, self.account.user_at(server), self._hiding(answer)
+        if is_for_now(words) or not _WRONG_SECRET.search(words):
+            return MailError(Message("login.put-off", server=host, words=words))
         if self.account.token_command:
             return LoginRefused(Message("login.token-refused", server=host, user=user, words=words))
         refusal = Message("login.password-refused", server=host, user=user, words=words)
         return LoginRefused(sentences(refusal, login_advice(server), Message("login.run-setup")))
-
-    def put_off_by(self, server: Server, answer: bytes | str) -> MailError:
-        return MailError(Message("login.put-off", server=server.host, words=self._hiding(answer)))
 
     def _hiding(self, answer: bytes | str) -> str:
         """A server that does not understand a line may quote it, password and all."""
         text = answer.decode(errors="replace") if isinstance(answer, bytes) else answer
         secret = self._token or self._password or ""
         return one_line(text.replace(secret, "***") if len(secret) > 3 else text)
+
+
+def is_for_now(answer: str) -> bool:
+    return _FOR_NOW.search(answer) is not None
 
 
 def one_line(answer: bytes | str) -> str:

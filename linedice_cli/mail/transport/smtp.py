@@ -26,13 +26,36 @@ from .connection import (
     words_of,
 )
 
-# What became of one mail to one person.
+# RFC 5321 4.5.3.2.6. Whoever gives up sooner sends again what the server has already taken.
+DATA_SECONDS: float = 600
+# Before the data nothing can be doubled, so a person need not wait as long as the RFC allows.
+COMMAND_SECONDS: float = 120
+_GOODBYE_SECONDS = 2
+_LOGGED_IN, _CHALLENGE, _GO_AHEAD, _CLOSING = 235, 334, 354, 421
+
+_TRY_AGAIN_STATUS = 75  # EX_TEMPFAIL
+_BATCH_FILES = (".bat", ".cmd")
+_BATCH_SYNTAX = frozenset('"%&|<>^!()')
+
+# Providers give their limits any code, so the words decide. The first of these that fits counts.
+_SENDING_LIMIT = re.compile(
+    r"(?i)\b[45]\.4\.5\b|\b(send\w*|submission|outgoing|outbound|daily|hourly)\b[\w -]{0,20}?"
+    r"\b(limit|quota|rate)|submissionquota|sendelimit|versandlimit"
+)
+_ABOUT_THIS_MAIL = re.compile(
+    r"(?i)\b[45]\.(1\.[1-6]|2\.[1-3]|3\.4)\b|gr[ae]y.?list|\b(size|large|big|long|hops|full)\b"
+    r"|over quota|(mailbox|user|recipient)('s)? (quota|storage|is over)|unknown user|user unknown"
+)
+_ANY_LIMIT = re.compile(r"(?i)limit|quota|throttl|\brate\b|too (many|much|fast|quickly)")
+_LATER = re.compile(r"(?i)\blater\b|temporar|später")
 
 
 class Receipt(StrEnum):
     SENT = "sent"
     LATER = "later"
     """It was not taken, but may be another time."""
+    LIMITED = "limited"
+    """The provider takes no more mail from this account for now, whoever it is for."""
     REFUSED = "refused"
     """It was not taken, and never will be as it is."""
     UNKNOWN = "unknown"
@@ -45,12 +68,19 @@ class Delivery(NamedTuple):
     """A whole sentence, for all but `SENT`."""
 
 
-# Hand a message to a local sendmail.
-
-
-_TRY_AGAIN_STATUS = 75  # EX_TEMPFAIL
-_BATCH_FILES = (".bat", ".cmd")
-_BATCH_SYNTAX = frozenset('"%&|<>^!()')
+def _turned_down(server: str, words: str, *, is_final: bool, sender: str = "") -> Delivery:
+    """`sender` is given where the server has said no before it knew the recipient or the mail."""
+    said = re.sub(r"\S*(@|://)\S*", "", words)
+    is_general = not _ABOUT_THIS_MAIL.search(said)
+    is_busy = _ANY_LIMIT.search(said) or (_LATER.search(said) if is_final else sender)
+    if (is_general and is_busy) or _SENDING_LIMIT.search(said):
+        return Delivery(Receipt.LIMITED, Message("delivery.limited", server=server, words=words))
+    if not is_final:
+        return Delivery(Receipt.LATER, Message("delivery.put-off", server=server, words=words))
+    if sender and is_general:
+        reason = Message("delivery.sender-refused", server=server, address=sender, words=words)
+        return Delivery(Receipt.REFUSED, reason)
+    return Delivery(Receipt.REFUSED, Message("delivery.refused", server=server, words=words))
 
 
 def sendmail_words(command: str) -> list[str]:
@@ -90,22 +120,12 @@ def pipe_to_sendmail(
     if status < 0:
         return Delivery(Receipt.UNKNOWN, Message("sendmail.did-not-finish"))
     said = f"{status} {one_line(decoded_output(result.stderr))}".strip()
-    if status == _TRY_AGAIN_STATUS:
-        return Delivery(Receipt.LATER, Message("delivery.put-off", server="sendmail", words=said))
-    return Delivery(Receipt.REFUSED, Message("delivery.refused", server="sendmail", words=said))
-
-
-# Reach an SMTP server and log in.
-
-
-# Our own name is given, since looking it up can take long and tells the world little.
-_OUR_NAME = "[127.0.0.1]"
-_CHALLENGE, _LOGGED_IN = 334, 235
+    return _turned_down("sendmail", said, is_final=status != _TRY_AGAIN_STATUS)
 
 
 def connect_smtp(login: Login, server: Server) -> smtplib.SMTP:
     """Greeted and encrypted, but not logged in."""
-    where = (server.host, server.port, _OUR_NAME)
+    where = (server.host, server.port, _our_name(login, server))
     with _explaining(server), ExitStack() as on_failure:
         smtp = (
             smtplib.SMTP_SSL(*where, timeout=connection.TIMEOUT_SECONDS, context=login.tls())
@@ -118,6 +138,13 @@ def connect_smtp(login: Login, server: Server) -> smtplib.SMTP:
         smtp.ehlo_or_helo_if_needed()
         on_failure.pop_all()
     return smtp
+
+
+def _our_name(login: Login, server: Server) -> str:
+    """Some servers refuse a number, and the computer's own name is nobody's business."""
+    _, at, domain = login.account.user_at(server).rpartition("@")
+    name = (at and ascii_domain(domain)) or ""
+    return name if re.fullmatch(r"[a-z0-9-]+(\.[a-z0-9-]+)+", name) else "linedice.invalid"
 
 
 def log_in_to_smtp(smtp: smtplib.SMTP, login: Login, server: Server) -> None:
@@ -142,8 +169,7 @@ def log_in_to_smtp(smtp: smtplib.SMTP, login: Login, server: Server) -> None:
         else:
             code, text = _converse(smtp, "AUTH PLAIN " + _encoded(f"\0{user}\0{secret}"))
     if code != _LOGGED_IN:
-        answer = b"%d %s" % (code, text)
-        raise login.refused_by(server, answer) if code >= 500 else login.put_off_by(server, answer)
+        raise login.turned_away(server, b"%d %s" % (code, text))
 
 
 def _converse(smtp: smtplib.SMTP, *lines: str) -> tuple[int, bytes]:
@@ -171,19 +197,6 @@ def _explaining(server: Server) -> Iterator[None]:
         raise MailError(Message("server.no-tls", server=name)) from None
     except (OSError, UnicodeError) as cause:
         raise failure(server, cause) from None
-
-
-# Hand messages to an SMTP server or a local sendmail, and say what became of each.
-
-
-__all__ = ["Courier", "Delivery", "Receipt"]
-
-# RFC 5321 4.5.3.2.6. Whoever gives up sooner sends again what the server has already taken.
-DATA_SECONDS: float = 600
-# Before the data nothing can be doubled, so a person need not wait as long as the RFC allows.
-COMMAND_SECONDS: float = 120
-_GOODBYE_SECONDS = 2
-_GO_AHEAD, _CLOSING = 354, 421
 
 
 class Courier:
@@ -218,7 +231,7 @@ class Courier:
             raise MailError(Message("delivery.no-account"))
         was_open = self._smtp is not None
         delivery = self._attempt(account.smtp, sender, recipient, message)
-        if was_open and self._smtp is None and delivery.receipt is Receipt.LATER:
+        if was_open and self._smtp is None and delivery.receipt in (Receipt.LATER, Receipt.LIMITED):
             # Servers end a session that was idle, or that has carried its share of mail.
             delivery = self._attempt(account.smtp, sender, recipient, message)
         return delivery
@@ -230,9 +243,9 @@ class Courier:
                 reason = Message("delivery.needs-utf8", server=server.host, address=address)
                 return Delivery(Receipt.REFUSED, reason)
         try:
-            code, text = _announce(smtp, sender, recipient, message)
+            verb, code, text = _announce(smtp, sender, recipient, message)
             if code != _GO_AHEAD:
-                return self._not_taken(server, code, text)
+                return self._not_taken(server, code, text, sender if verb == "MAIL" else "")
             _wait_at_most(smtp, DATA_SECONDS)
             smtp.send(_as_data(message))
         except OSError as cause:
@@ -266,7 +279,7 @@ class Courier:
         smtp.command_encoding = "utf-8"
         return smtp
 
-    def _not_taken(self, server: Server, code: int, text: bytes) -> Delivery:
+    def _not_taken(self, server: Server, code: int, text: bytes, sender: str = "") -> Delivery:
         is_usable = False
         if self._smtp and 400 <= code < 600 and code != _CLOSING:
             with suppress(OSError):
@@ -274,10 +287,8 @@ class Courier:
                 is_usable = self._smtp.docmd("RSET")[0] == 250
         if not is_usable:
             self._hang_up()
-        host, words = server.host, f"{code} {one_line(text)}"
-        if 500 <= code < 600:
-            return Delivery(Receipt.REFUSED, Message("delivery.refused", server=host, words=words))
-        return Delivery(Receipt.LATER, Message("delivery.put-off", server=host, words=words))
+        words = f"{code} {one_line(text)}"
+        return _turned_down(server.host, words, is_final=500 <= code < 600, sender=sender)
 
     def _hang_up(self) -> None:
         if self._smtp:
@@ -286,8 +297,10 @@ class Courier:
         self._smtp = None
 
 
-def _announce(smtp: smtplib.SMTP, sender: str, recipient: str, message: bytes) -> tuple[int, bytes]:
-    """All that comes before the data. Returns the first reply that is not a plain yes."""
+def _announce(
+    smtp: smtplib.SMTP, sender: str, recipient: str, message: bytes
+) -> tuple[str, int, bytes]:
+    """All that comes before the data. Returns the first verb to get no plain yes, and its reply."""
     head = re.split(rb"\r?\n\r?\n", message, maxsplit=1)[0]
     wanted = (
         ("size", f"SIZE={len(message)}", True),
@@ -300,7 +313,7 @@ def _announce(smtp: smtplib.SMTP, sender: str, recipient: str, message: bytes) -
         reply = smtp.docmd(line)
         if not 200 <= reply[0] < 300:
             break
-    return reply
+    return line.split()[0], *reply
 
 
 def _as_data(message: bytes) -> bytes:

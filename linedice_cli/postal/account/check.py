@@ -6,6 +6,7 @@ from itertools import chain
 from time import sleep, time
 from typing import NamedTuple
 
+from ...addresses import same_address
 from ...draw.view import ONLOOKER
 from ...errors import LimitError, LineDiceError, MailError
 from ...games.creation import GameOptions, new_record
@@ -153,10 +154,10 @@ class _TestGame:
         with Courier(self._login) as courier:
             receipt, reason = courier.send(self.address, self.address, message)
         if receipt is Receipt.REFUSED:
-            raise MailError(
-                sentences(reason, Message("account-check.refused", address=self.address))
-            )
-        if receipt is Receipt.LATER:
+            has_advice = reason and reason.id == "delivery.sender-refused"
+            advice = None if has_advice else Message("account-check.refused", address=self.address)
+            raise MailError(sentences(reason, advice))
+        if receipt in (Receipt.LATER, Receipt.LIMITED):
             raise MailError(sentences(reason, Message("account-check.later")))
         return reason if self._login.account.imap else Message("account-check.look-yourself")
 
@@ -183,8 +184,14 @@ class _TestGame:
                 envelope = read_mail(mail.raw) if isinstance(mail.raw, bytes) else None
                 if envelope and envelope.game == self._record.header.id and not envelope.is_bounce:
                     self._require_among(found.piece.text for found in envelope.records)
+                    self._require_my_address(envelope.sender or "")
                     return mail
         return None
+
+    def _require_my_address(self, found: str) -> None:
+        if not same_address(found, self.address):
+            changed = Message("account-check.from-rewritten", address=self.address, found=found)
+            raise MailError(changed)
 
     def _require_among(self, texts: Iterable[str]) -> None:
         for text in texts:

@@ -2,7 +2,7 @@
 
 import itertools
 from contextlib import ExitStack
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -11,12 +11,12 @@ from linedice_cli.mail.read import mime
 from linedice_cli.mail.transport import connection
 from linedice_cli.mail.transport import imap as reading
 from linedice_cli.mail.transport.connection import Login, LoginRefused
-from linedice_cli.mail.transport.imap import Cursor, extra_folders, new_mail
+from linedice_cli.mail.transport.imap import Cursor, extra_folders, mail_since, new_mail
 from linedice_cli.store.settings import Account, Server
-from tests.mail.transport.proxy import HANG_UP, SILENCE, imap_proxy
-from tests.servers import HOST, PASSWORD, USER
+from tests.servers import HANG_UP, HOST, NO_DATA, PASSWORD, SILENCE, THROTTLED, USER, imap_proxy
 
 _NUMBERS = itertools.count()
+LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
 
 
 class Reader:
@@ -26,13 +26,14 @@ class Reader:
         self.imap, self.proxy, self._cleanup = imap, proxy, cleanup
         self.inbox = self.folder(f"reading{next(_NUMBERS)}")
         self.account = Account(USER, imap=Server(HOST, proxy.port, "none"), mailbox=self.inbox)
-        self.cursors, self.troubles, self.fetched = {}, [], []
+        self.cursors, self.troubles, self.fetched, self.missed = {}, [], [], set()
 
     def folder(self, name):
         return self._cleanup.enter_context(self.imap.extra_folder(name))
 
-    def put(self, text, folder=None, sender="eve", subject="Re: Line Dice", **options):
-        raw = f"From: {sender}@example.org\r\nSubject: {subject}\r\n\r\n{text}\r\n"
+    def put(self, text, folder=None, sender="eve", subject="Re: Line Dice", head="", **options):
+        head = head or f"From: {sender}@example.org"
+        raw = f"{head}\r\nSubject: {subject}\r\n\r\n{text}\r\n"
         self.imap.admin.append(folder or self.inbox, raw.encode(), **options)
 
     def read(self, password=PASSWORD):
@@ -43,9 +44,26 @@ class Reader:
             lambda folder: self.cursors.get(folder, Cursor()),
             "bob@example.org".__eq__,
             self.troubles.append,
+            lambda *place: [cursor.uid for at, cursor in self.missed if (at, cursor[0]) == place],
         ):
-            self.cursors[one.folder] = one.cursor
+            self.cursors |= {} if one.is_retry else {one.folder: one.cursor}
+            self.missed -= {one[:2]} if one.is_retry else set()
+            self.missed |= {one[:2]} if one.is_missed else set()
             self.fetched += [one] if one.raw else []
+        return self._names()
+
+    def look_since(self, time):
+        login, knows = Login(self.account, PASSWORD), "bob@example.org".__eq__
+        self.fetched = list(mail_since(login, time.timestamp(), knows, self.troubles.append))
+        return self._names()
+
+    def withhold(self, name, answer):
+        """Of the mail that is there, which is then new again."""
+        index = self.read().index(name)
+        self.proxy.withheld[self.inbox, self.fetched[index].cursor.uid] = answer
+        self.cursors.clear()
+
+    def _names(self):
         return [one.raw.split()[-1].decode() for one in self.fetched if type(one.raw) is bytes]
 
 
@@ -64,7 +82,7 @@ def test_only_game_mail_and_small_mail_of_known_people_is_downloaded(reader, mon
     reader.put("photos " * 50, sender="bob", subject="Photos")
     assert reader.read() == ["subject", "record", "known"]
     assert reader.proxy.count(rb"BODY\.PEEK\[\]") == 3
-    assert reader.fetched[0][::3] == (reader.inbox, then.timestamp())
+    assert reader.fetched[0][:4:3] == (reader.inbox, then.timestamp())
     assert reader.cursors[reader.inbox].uid > reader.fetched[-1].cursor.uid
 
 
@@ -173,15 +191,98 @@ def test_a_server_that_lists_no_folders(reader):
     assert (reader.read(), reader.troubles[0].id) == (["inbox"], "mailbox.no-list")
 
 
-def test_a_mail_that_is_withheld_is_asked_for_again_and_stops_no_other(reader):
+@pytest.mark.parametrize("withholds_heads", [False, True])
+@pytest.mark.parametrize("answer", [b"NO [UNAVAILABLE] Server error", NO_DATA])
+def test_a_mail_that_is_withheld_stops_no_other_and_is_asked_for_again(
+    reader, answer, withholds_heads
+):
     for text in ("first", "second", "third"):
         reader.put(text)
-    reader.read()
-    reader.proxy.answers[rb"FETCH %d \(BODY" % reader.fetched[1].cursor.uid] = b"NO busy"
-    reader.cursors.clear()
-    assert (reader.read(), reader.troubles[0].id) == (["first", "third"], "mailbox.mail-withheld")
+    reader.withhold("second", answer)
+    reader.proxy.withholds_heads = withholds_heads
+    assert reader.read() == ["first", "third"]
+    missed = reader.fetched[1]
+    assert missed.is_missed and missed.raw.text.id == "mailbox.mail-withheld"
+    known = ("", "") if withholds_heads else ("eve@example.org", "Re: Line Dice")
+    assert (missed.sender, missed.subject) == known
+    assert reader.look_since(LONG_AGO) == ["first", "third"] and reader.fetched[1].is_missed
+
+    reader.put("fourth")
+    assert reader.read() == ["fourth"] and reader.missed
+    reader.proxy.withheld.clear()
+    assert (reader.read(), reader.missed, reader.read()) == (["second"], set(), [])
+
+
+def test_a_missed_mail_is_given_up_when_it_is_gone_or_private(reader):
+    reader.put("deleted")
+    reader.put("private", subject="News")
+    reader.withhold("deleted", NO_DATA)
+    uid = reader.fetched[0].cursor.uid
+    reader.proxy.withheld[reader.inbox, uid + 1], reader.proxy.withholds_heads = NO_DATA, True
+    assert (reader.read(), len(reader.missed)) == ([], 2)
+    reader.proxy.withheld.clear()
+    with reader.imap.connect() as client:
+        client.select_folder(reader.inbox)
+        client.delete_messages([uid])
+        client.expunge()
+    assert (reader.read(), reader.missed) == ([], set())
+
+
+@pytest.mark.parametrize("answer", [b"NO Server error", NO_DATA])
+def test_a_list_of_mail_with_gaps_hides_none(reader, answer):
+    reader.put("known", sender="bob", subject="Lunch")
+    reader.proxy.answers[rb"^\S+ FETCH"] = answer
+    assert reader.read() == ["known"]
+
+
+@pytest.mark.parametrize("command", [b"UID FETCH", b"(STATUS|EXAMINE)"])
+def test_a_throttle_in_the_middle_is_no_missing_mailbox_and_loses_nothing(reader, command):
+    reader.put("first")
+    reader.proxy.answers[command] = THROTTLED
+    with pytest.raises(MailError) as caught:
+        reader.read()
     reader.proxy.answers.clear()
-    assert reader.read() == ["second", "third"]
+    assert (caught.value.text.id, reader.read()) == ("mailbox.skipped", ["first"])
+
+
+def test_bounces_and_a_groups_mail_are_let_through_though_they_name_no_game(reader):
+    heads = {
+        "daemon": "From: MAILER-DAEMON <>",
+        "postmaster": "From: postmaster@example.net",
+        "report": "From: mx@example.net\r\nX-Failed-Recipients: bob@example.org",
+        "group": "From: \"'Bob' via Club\" <club@example.org>\r\nReply-To: B, B <bob@example.org>",
+        "news": "From: club@example.org\r\nReply-To: jo.bob@example.org",
+        "broken": "From: bob@\r\nReply-To: =?x?b?=?= (((",
+    }
+    for name, head in heads.items():
+        reader.put(name, head=head, subject="Hello =?nothing?q?=ff?=")
+    assert reader.read() == reader.look_since(LONG_AGO) == list(heads)[:4]
+
+
+@pytest.mark.parametrize("search", [None, b"OK nothing found", b"NO too busy"])
+def test_a_fresh_look_goes_by_arrival_and_takes_in_the_trash(reader, monkeypatch, search):
+    monkeypatch.setattr(reading, "_UIDS_AT_ONCE", 2)
+    monkeypatch.setattr(reading, "_SMALL", 200)
+    since = datetime(2026, 3, 1, 12, tzinfo=UTC)
+    before, after = (since + timedelta(minutes=minutes) for minutes in (-1, 1))
+    reader.put("earlier", msg_time=before)
+    reader.put("read", msg_time=after)
+    reader.put("photos " * 50, sender="bob", subject="Photos", msg_time=after)
+    for _ in range(3):
+        reader.put("news", subject="News", msg_time=after)
+    reader.put("deleted", reader.folder("Papierkorb"), msg_time=after)
+    assert reader.read() == ["earlier", "read"]
+    reader.proxy.answers = {b"SEARCH": search} if search else {}
+    assert (reader.look_since(since), reader.troubles) == (["read", "photos", "deleted"], [])
+
+
+def test_a_fresh_look_finds_recent_mail_below_old_mail_that_was_deleted_later(reader, monkeypatch):
+    monkeypatch.setattr(reading, "_UIDS_AT_ONCE", 2)
+    trash = reader.folder("Trash")
+    reader.put("recent", trash)
+    for _ in range(3):
+        reader.put("old", trash, msg_time=LONG_AGO)
+    assert reader.look_since(LONG_AGO + timedelta(days=9)) == ["recent"]
 
 
 def test_a_lost_connection_loses_nothing(reader):
@@ -222,10 +323,30 @@ def test_a_wrong_password_is_refused_in_the_servers_words(reader):
 
 
 @pytest.mark.parametrize(
-    "answer", [b"NO [UNAVAILABLE] down", b"NO [ALERT] Too many simultaneous connections.", HANG_UP]
+    "answer",
+    [
+        b"NO [UNAVAILABLE] Temporary authentication failure.",
+        b"NO [ALERT] Too many simultaneous connections.",
+        b"NO [ALERT] Account exceeded command or bandwidth limits. (Failure)",
+        b"NO [OVERQUOTA] Account exceeded command or bandwidth limits.",
+        b"NO [AUTHENTICATIONFAILED] Too many login attempts",
+        b"NO Request is throttled. Suggested Backoff Time: 5000 milliseconds",
+        b"NO something that no server has said before",
+        HANG_UP,
+    ],
 )
 def test_a_login_that_fails_for_now_is_not_refused(reader, answer):
     reader.proxy.answers[b"LOGIN"] = answer
     with pytest.raises(MailError) as caught:
         reader.read()
     assert not isinstance(caught.value, LoginRefused)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [b"NO LOGIN failed.", b"NO authentication failed", b"NO [ALERT] App password required"],
+)
+def test_a_password_that_is_refused_without_a_code(reader, answer):
+    reader.proxy.answers[b"LOGIN"] = answer
+    with pytest.raises(LoginRefused):
+        reader.read()

@@ -68,6 +68,65 @@ def test_a_refusal_has_the_servers_words_and_stops_no_other(server, courier, ste
     assert (server.queue, server.logins) == ([(CY, MAIL)], 2 if "421" in reply else 1)
 
 
+@pytest.mark.parametrize("step", ["MAIL", "RCPT", "DATA"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "550 5.4.5 Daily user sending quota exceeded.",
+        "550 Send quota exceeded",
+        "550 Requested action not taken. Try again later",
+        "450 Requested mail action not taken: mailbox unavailable. Mail send limit exceeded.",
+        "554 5.2.0 STOREDRV.Submission.Exception:SubmissionQuotaExceededException",
+        "421 4.7.0 Too many messages",
+        "554 5.7.1 Rate limit reached",
+    ],
+)
+def test_a_sending_limit_is_known_whatever_its_code(server, courier, step, reply):
+    server.limit, server.limit_step, server.limit_reply = 1, step, reply
+    assert [courier.send(ANN, to, MAIL).receipt for to in (BOB, CY)] == ["sent", "limited"]
+    server.limit = None
+    assert courier.send(ANN, CY, MAIL).receipt == "sent" and len(server.queue) == 2
+
+
+@pytest.mark.parametrize(
+    ("step", "reply", "expected"),
+    [
+        ("MAIL", "450 Requested mail action not taken", ("limited", "delivery.limited")),
+        ("MAIL", "550 Sender address is not allowed", ("refused", "delivery.sender-refused")),
+        ("MAIL", "552 Message size exceeds fixed limit", ("refused", "delivery.refused")),
+        (BOB, "450 4.7.1 Please try again later", ("later", "delivery.put-off")),
+        (BOB, "452 4.2.2 The account is over quota", ("later", "delivery.put-off")),
+        (BOB, "552 Mailbox quota exceeded, try again later", ("refused", "delivery.refused")),
+        (BOB, "550 5.1.1 <rate@example.org> unknown", ("refused", "delivery.refused")),
+        (BOB, "550 <send-limit@example.org>: no such person", ("refused", "delivery.refused")),
+        ("DATA", "554 Too many hops", ("refused", "delivery.refused")),
+    ],
+)
+def test_what_is_about_the_account_is_told_from_what_is_about_one_mail(
+    server, courier, step, reply, expected
+):
+    server.refusals[step] = reply
+    assert outcome(courier.send(ANN, BOB, MAIL)) == expected
+
+
+def test_the_greeting_is_a_name_and_not_the_computers(server, courier):
+    courier.send(ANN, BOB, MAIL)
+    login = Login(server.account._replace(user="ann@straße.example"))
+    smtp.connect_smtp(login, server.account.smtp).close()
+    assert (server.greetings[0], server.greetings[-1]) == (
+        "linedice.invalid",
+        "xn--strae-oqa.example",
+    )
+
+
+@pytest.mark.parametrize("reply", ["535 5.7.0 Too many login attempts", "550 Account is throttled"])
+def test_a_throttled_login_is_not_refused(server, courier, reply):
+    server.refusals["AUTH"] = reply
+    with pytest.raises(MailError) as caught:
+        courier.send(ANN, BOB, MAIL)
+    assert caught.value.text.id == "login.put-off"
+
+
 def test_a_slow_server_is_waited_for(server, courier, monkeypatch):
     assert smtp.DATA_SECONDS == 600
     waits, getreply = [], smtplib.SMTP.getreply
@@ -193,6 +252,7 @@ def test_no_password_is_sent_in_the_clear():
     [
         ("cat > /dev/null", ("sent", None)),
         ("exit 75", ("later", "delivery.put-off")),
+        ("echo 550 5.4.5 Daily limit >&2; exit 69", ("limited", "delivery.limited")),
         ("exit 67", ("refused", "delivery.refused")),
         ("kill -9 $$", ("unknown", "sendmail.did-not-finish")),
         ("exec sleep 30", ("unknown", "sendmail.did-not-finish")),
