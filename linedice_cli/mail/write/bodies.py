@@ -245,10 +245,11 @@ class HtmlWriter(NamedTuple):
         if not crop.is_whole:
             attached = Message("letter.cropped-and-attached")
             note = Message("letter.cropped") if self.medium.is_pasted else attached
+        picture = _picture_of(tuple(shapes_of(scene)), box)
         table = f"margin:10px 0;border-radius:8px;text-align:center;background:{TABLE};{_INK}"
         # With no height, a picture that is blocked shrinks to its words.
         return (
-            f'<div style="{table}"><img src="{self.embed(_picture_of(tuple(shapes_of(scene)), box))}" '
+            f'<div style="{table}"><img src="{self.embed(picture)}" '
             f'width="{min(round(box.width * scale), 500)}" '
             f'alt="{escape(self.language(Message("letter.picture")))}" '
             'style="max-width:100%;height:auto;vertical-align:top;border-radius:8px;font-size:13px">'

@@ -65,6 +65,7 @@ def test_the_headers_that_other_tools_read():
         message_id="<again@example.org>",
         in_reply_to="<theirs@example.org>",
         is_automatic=True,
+        is_answer=True,
         also_to=("cy@example.org", "no address"),
         away=(10.7, 86410.2),
     )
