@@ -3,7 +3,6 @@
 The fuzzers call these, and the tests call them on what the fuzzers have found.
 """
 
-import io
 import json
 import tempfile
 from contextlib import suppress
@@ -18,7 +17,7 @@ from linedice_cli.games.storage import check, parse
 from linedice_cli.i18n import ENGLISH
 from linedice_cli.mail.read.desk_words import desk_command
 from linedice_cli.mail.read.envelope import read_bytes, read_mail
-from linedice_cli.notation.decoding import text_blocks
+from linedice_cli.notation.decoding import decode
 from linedice_cli.notation.record import write
 from linedice_cli.notation.text import sections
 from linedice_cli.postal.bulletins import puzzle_answered
@@ -35,8 +34,12 @@ MY_COPY = read(CASES / "mail" / "local.ldn")
 
 def read_as_records(data):
     """Each record's code. A valid one must be drawn, and read back as it was written."""
+    try:
+        text = decode(data)
+    except LineDiceError as error:
+        return [error.code]
     codes = []
-    for section in sections(text_blocks(io.BytesIO(data))):
+    for section in sections(text):
         try:
             record = check(section)
         except LineDiceError as error:

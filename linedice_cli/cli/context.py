@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 
 LANGUAGE_VARIABLE = "LINEDICE_LANGUAGE"
+_MAC_PREFERENCES = "~/Library/Preferences/.GlobalPreferences.plist"
 
 
 def settings() -> "Settings":
@@ -105,14 +106,8 @@ def _loaded() -> tuple["Settings", FileError | None]:
     return loaded
 
 
-# The language that the computer speaks to its user.
-
-
-_MAC_PREFERENCES = "~/Library/Preferences/.GlobalPreferences.plist"
-
-
 def system_language_code() -> str:
-    """Such as `de`, whether or not there is a catalogue for it. `en` if nothing tells."""
+    """The computer's own, such as `de`, even if it has no catalogue. `en` if nothing tells."""
     variables = ("LC_ALL", "LC_MESSAGES", "LANG")
     name = next(filter(None, map(os.environ.get, variables)), "")
     if sys.platform == "win32":
@@ -148,9 +143,6 @@ def _mac_language() -> str:
     with suppress(Exception), open(os.path.expanduser(_MAC_PREFERENCES), "rb") as file:
         return str(plistlib.load(file)["AppleLanguages"][0])
     return ""
-
-
-# The user and the time, as the mail commands pass them on.
 
 
 def now() -> float:

@@ -8,6 +8,7 @@ import click
 
 from ..errors import FileError
 from ..i18n import Message, Text
+from . import context
 from .help import ExplainedOption
 from .output import emit, style_for, words
 
@@ -23,7 +24,7 @@ PATH = click.Path(readable=False, allow_dash=True)
 file_argument = click.argument("file", type=PATH)
 game_option = click.option("--game", metavar="K")
 at_option = click.option("--at", type=click.IntRange(min=0), metavar="N")
-unicode_option = click.option("--unicode", is_flag=True)
+unicode_option = click.option("--unicode/--no-unicode", default=lambda: context.settings().unicode)
 width_option = click.option(
     "--width",
     type=click.IntRange(min=0),

@@ -19,8 +19,9 @@ __all__ = [
 ]  # fmt: skip
 
 
-def style_for(unicode: bool = False, width: int | None = None, *, err: bool = False) -> Style:
-    """`width` 0 stands for no limit."""
+def style_for(unicode: bool | None = None, width: int | None = None, *, err: bool = False) -> Style:
+    """`unicode` is by default as the settings say. `width` 0 stands for no limit."""
+    unicode = context.settings().unicode if unicode is None else unicode
     is_terminal = (sys.stderr if err else sys.stdout).isatty() and os.environ.get("TERM") != "dumb"
     colour = is_terminal and "NO_COLOR" not in os.environ
     return Style(
@@ -65,7 +66,7 @@ def report(error: LineDiceError, mover: int | None = None) -> int:
 
     given = click.get_current_context().params
     seat = context.me(given.get("acting_as")).seat_in(error.game.setup) if error.game else None
-    style = style_for(given.get("unicode", False), given.get("width"), err=True)
+    style = style_for(given.get("unicode"), given.get("width"), err=True)
     emit(fault_lines(error, style, mover if seat is None else seat), err=True)
     return 2 if isinstance(error, FileError | UsageError) else 1
 

@@ -89,17 +89,16 @@ def fmt(paths: tuple[str, ...], check: bool) -> None:
 
 def _format(path: str, check: bool) -> bool:
     """Whether there is a change to report."""
-    from ..games.storage import format_bytes, format_file
+    from ..games.storage import FileText, format_file, formatted
     from ..store import files
 
     if path != files.STDIN:
         return format_file(path, partial(_warn, path), check_only=check)
-    with files.opened(path) as stream:
-        data = stream.read()
-    canonical = format_bytes(data, partial(_warn, path))
+    file = FileText.read(path)
+    canonical = formatted(file, partial(_warn, path))
     if not check:
         click.echo(canonical, nl=False)
-    return check and canonical != data
+    return check and canonical != file.data
 
 
 def _warn(path: str, caution: Caution) -> None:

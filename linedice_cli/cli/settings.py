@@ -23,9 +23,6 @@ if TYPE_CHECKING:
     from ..store.contacts import Person
 
 
-# What `setup` asks when it is given no options.
-
-
 _OTHER = "other"
 _WAYS = (
     Message("setup.ask-way-open"),
@@ -111,7 +108,7 @@ def _server(question: Message, kind: str, old: Server | None) -> str | None:
         checked_server(kind, text)
         return text
 
-    known = old and f"{f'[{old.host}]' if ':' in old.host else old.host}:{old.port}"
+    known = f"{f'[{old.host}]' if ':' in old.host else old.host}:{old.port}" if old else None
     answer: str = _ask(question, known, checked)
     return None if answer == known else answer
 
@@ -138,13 +135,11 @@ def _asking_again(check: Callable[[str], Any], text: str) -> Any:
         raise click.BadParameter(words(error.text)) from None
 
 
-# The `setup` command.
-
-
 @click.command()
 @click.option("--name", metavar="NAME")
 @click.option("--address", "addresses", multiple=True, metavar="ADDRESS")
 @click.option("--language", metavar="CODE")
+@click.option("--unicode/--no-unicode", default=None)
 @click.option("--games-folder", type=options.PATH, metavar="DIR")
 @click.option("--provider", type=click.Choice(list(PROVIDERS), False), metavar="NAME")
 @click.option("--smtp", metavar="HOST[:PORT]")
@@ -187,9 +182,9 @@ def setup(
     if asks:
         changes = ask_for_changes(old)
     settings = configure.changed(old, changes)
-    is_language_alone = changes.are_language_alone and not (password_stdin or test)
+    is_preference = changes.are_preferences_alone and not (password_stdin or test)
     password, status = None, 0
-    if not is_language_alone:
+    if not is_preference:
         password = _new_password(old.account, settings.account, password_stdin, asks)
     if password:
         account, status = _keep_password(settings.account, password, asks)
@@ -198,8 +193,8 @@ def setup(
         emit([Message("setup.set-aside", file=aside)])
     configure.save(settings)
     context.forget_settings()
-    if is_language_alone:
-        say(Message("setup.language-set") if settings.language else Message("setup.no-language"))
+    if is_preference:
+        say(*configure.preferences_said(changes))
         return
 
     say(*configure.remarks(old, settings), err=True)
@@ -292,9 +287,6 @@ def _show_whereabouts(settings: Settings) -> None:
     width = max(len(what) for what, _ in places)
     emit(f"{what:{width}} {place}" for what, place in places)
     say(Message("setup.copy-these"))
-
-
-# The `people` command: the address book.
 
 
 @click.command()

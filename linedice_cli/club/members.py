@@ -1,161 +1,24 @@
 """A club's members from a spreadsheet, and back into one."""
 
-import codecs
 import csv
 import io
 import re
 import unicodedata
-import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from functools import cache
-from typing import Any, NamedTuple
+from itertools import combinations
+from typing import NamedTuple
 
 from ..addresses import address_key
 from ..draw.standings import FORMULA_STARTS, no_formula
-from ..errors import LimitError, LineDiceError, about_file
+from ..errors import LineDiceError, about_file
 from ..games.creation import ADDRESS
 from ..i18n import Message, Text, known_languages, listed
 from ..notation.text import control_character, tidy
 from ..rules.game import NAME_LIMIT, folded
-from ..store import files
 from ..store.contacts import Person
-
-# The rows of a spreadsheet, however it was saved.
-
-
-_MOST_MIB = 20
-_DELIMITERS = ",;\t|"
-_OTHER_FORMATS = (b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf", b"BEGIN:VCARD")
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-
-
-class Worksheet(NamedTuple):
-    name: str
-    rows: list[list[str]]
-    """Empty ones too, so that each has the number that a spreadsheet shows beside it."""
-
-
-def worksheets(path: str, merit: Callable[[list[list[str]]], tuple[int, ...]]) -> list[Worksheet]:
-    """A workbook's visible sheets, or a text cut by the delimiter that gives the most `merit`."""
-    with files.opened(path) as file:
-        data = file.read((_MOST_MIB << 20) + 1)
-    if len(data) > _MOST_MIB << 20:
-        raise LimitError(Message("members.too-large", limit=_MOST_MIB))
-    if data.startswith(b"PK\x03\x04"):
-        return _workbook(data)
-    text = _decoded(data).lstrip("\ufeff").rstrip("\x1a\0")
-    if data.startswith(_OTHER_FORMATS) or "\0" in text:
-        raise LineDiceError(Message("members.other-format"))
-    delimiters = _DELIMITERS
-    if hint := re.match(r'(?i)"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', text):
-        text, delimiters = text[hint.end() :], hint[1]
-    cuts = {delimiter: _cut(text, delimiter) for delimiter in delimiters}
-    delimiter = max(cuts, key=lambda delimiter: merit(cuts[delimiter]))
-    _require_closed_quotes(text, delimiter, cuts[delimiter])
-    return [Worksheet("", cuts[delimiter])]
-
-
-def _decoded(data: bytes) -> str:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    if data.count(0) > len(data) // 8:
-        is_little = data[1::2].count(0) > data[::2].count(0)
-        return data.decode("utf-16-le" if is_little else "utf-16-be", "replace")
-    # Line by line, since a row may have been added with another program.
-    return "".join(map(_decoded_line, data.removeprefix(codecs.BOM_UTF8).splitlines(True)))
-
-
-def _decoded_line(line: bytes) -> str:
-    try:
-        return line.decode()
-    except UnicodeError:
-        return line.decode("cp1252", "replace")
-
-
-def _reader(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline="")
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-
-
-def _cut(text: str, delimiter: str) -> list[list[str]]:
-    rows: list[list[str]] = []
-    try:
-        rows.extend(_reader(text, delimiter))
-    except csv.Error:
-        # A cell too long for the reader: as one of several lines, it is taken for an open quote.
-        rows.append(["\n"])
-    return rows
-
-
-def _require_closed_quotes(text: str, delimiter: str, rows: list[list[str]]) -> None:
-    """A quote that is never closed would swallow the rows after it."""
-    strict = _reader(text, delimiter, strict=True)
-    for number, row in enumerate(rows, 1):
-        try:
-            next(strict, None)
-        except csv.Error:
-            if any("\n" in cell or "\r" in cell for cell in row):
-                raise LineDiceError(Message("members.open-quote", row=number)) from None
-
-
-def _workbook(data: bytes) -> list[Worksheet]:
-    import zipfile
-
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(part.file_size for part in archive.infolist()) > 5 * _MOST_MIB << 20:
-                raise LimitError(Message("members.too-large", limit=_MOST_MIB))
-        values, formulas = _cells(data, data_only=True), _cells(data, data_only=False)
-    except LimitError:
-        raise
-    except Exception:
-        # openpyxl lets through whatever its zip and XML readers raise.
-        raise LineDiceError(Message("members.other-format")) from None
-    # A formula that was never worked out is a text that only looks like one.
-    return [
-        Worksheet(
-            name,
-            [
-                [
-                    _text(typed if value is None else value)
-                    for value, typed in zip(*pair, strict=True)
-                ]
-                for pair in zip(rows, formulas[name], strict=True)
-            ],
-        )
-        for name, rows in values.items()
-    ]
-
-
-def _cells(data: bytes, *, data_only: bool) -> dict[str, list[tuple[Any, ...]]]:
-    """By sheet, with the one that was open first."""
-    import openpyxl
-
-    with warnings.catch_warnings(action="ignore"):
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=data_only)
-        sheets: list[Any] = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        for sheet in sheets:
-            # Some programs state a sheet's size wrongly.
-            with suppress(AttributeError):
-                sheet.reset_dimensions()
-        sheets.sort(key=lambda sheet: sheet is not book.active)
-        return {sheet.title: list(sheet.iter_rows(values_only=True)) for sheet in sheets}
-
-
-def _text(value: object) -> str:
-    return "" if value is None else str(value)
-
-
-# Which columns of a list of members hold the names, the addresses and the languages.
-
+from .spreadsheet import UNWORKED, Worksheet, worksheets
 
 # Each is matched against a heading's letters and digits alone, in lower case.
 _MAIL = "(?:primary|haupt|private?|home|work|contact|kontakt|member|player)?e?mails?"
@@ -173,6 +36,9 @@ _HEADINGS = {
     "language": "(?:preferred)?lang(?:uage)?(?:code)?|locale|(?:bevorzugte)?sprache|sprachcode",
 }
 _ROWS_ABOVE_HEADINGS = 50
+_MOST_ADDRESS_COLUMNS = 6
+_MOST_ROWS_NAMED = 10
+_UNWORKED = Message("members.formula-without-value")
 
 
 class Columns(NamedTuple):
@@ -202,12 +68,14 @@ def columns_of(rows: list[list[str]]) -> Columns:
     filled = [row for row in rows[(heading_row or 0) :] if any("@" in cell for cell in row)]
     with_at = Counter(c for row in filled for c, cell in enumerate(row) if "@" in cell)
     valid = Counter(c for row in filled for c, cell in enumerate(row) if addresses_in(cell))
+    _require_one_block(filled, sorted(valid), [] if heading_row is None else rows[heading_row])
     mail, postal = headed.get("mail", []), headed.get("address", [])
     addresses = [c for c in mail if with_at[c]] or [c for c in postal if with_at[c]]
     if not (addresses or mail):
         addresses = [column for column, _ in (valid or with_at).most_common(1)]
     if not (addresses := addresses or mail[:1] or postal[:1]):
-        raise LineDiceError(Message("members.no-addresses"))
+        is_unworked = any(UNWORKED in cell for row in rows for cell in row)
+        raise LineDiceError(_UNWORKED if is_unworked else Message("members.no-addresses"))
 
     first = {meaning: columns[0] for meaning, columns in headed.items()}
     if not first.keys() & {"name", "first", "last"} and "person" in first:
@@ -217,6 +85,33 @@ def columns_of(rows: list[list[str]]) -> Columns:
         tuple(addresses), name, given, middle, last, first.get("language"), heading_row
     )
     return columns if columns.names else _by_content(columns, filled)
+
+
+def _require_one_block(rows: list[list[str]], mailed: list[int], headings: list[str]) -> None:
+    """Two lists side by side would be read as one, whose members have second addresses."""
+
+    def holds_names(column: int, mail: int) -> bool:
+        cells = [_cell(row, column) for row in rows if addresses_in(_cell(row, mail))]
+        names = sum(_could_be_a_name(cell) and not language_in(cell) for cell in cells)
+        return 2 * names > len(cells)
+
+    def is_headed_alike(left: int, right: int, name: int) -> bool:
+        kinds = {
+            _meaning(re.sub(r"\d+|\b\w$", "", _cell(headings, column)))
+            for column in (name, name + right - left)
+        }
+        is_name_twice = len(kinds) == 1 and kinds <= {"name", "person", "first", "last"}
+        return is_name_twice or _cell(headings, left) == _cell(headings, right)
+
+    for left, right in combinations(mailed[:_MOST_ADDRESS_COLUMNS], 2):
+        step = right - left
+        if any(
+            is_headed_alike(left, right, name)
+            and holds_names(name, left)
+            and holds_names(name + step, right)
+            for name in range(max(0, left - step + 1), right)
+        ):
+            raise LineDiceError(Message("members.two-blocks"))
 
 
 class Merit(NamedTuple):
@@ -241,7 +136,7 @@ def merit(rows: list[list[str]]) -> Merit:
 
 def addresses_in(cell: str) -> tuple[str, ...]:
     """All of them, or none if the cell holds anything else. Google parts them by `:::`."""
-    if "@" not in cell or len(cell) > 2000:
+    if "@" not in cell or len(cell) > 2000 or cell.startswith(UNWORKED):
         return ()
     if named := re.fullmatch(r"[^<>@,;\t|]*<([^<>]+)>", cell.strip()):
         cell = named[1]
@@ -334,7 +229,7 @@ def _by_content(columns: Columns, rows: list[list[str]]) -> Columns:
 def _could_be_a_name(cell: str) -> bool:
     """Not a number, a date, a membership code such as `M-017`, or a further address."""
     letters, digits = sum(map(str.isalpha, cell)), sum(map(str.isdigit, cell))
-    return not addresses_in(cell) and (letters > digits or cell.startswith(("=", "'=")))
+    return not addresses_in(cell) and (letters > digits or cell.startswith(("=", "'=", UNWORKED)))
 
 
 _NOTHING = ("", "-", "--", "–", "—", "?", "n/a", "na", "null", "none")
@@ -348,6 +243,7 @@ _TITLE = (
 )
 # What is left of an umlaut that was saved in one encoding and read in another.
 _GARBLED = r"\ufffd|Ã[\xa0-\xbfŸ„–œ]|[a-zA-Z][ŸŠ„”][a-z]{2}"
+_FORMULA_ERROR = r"#(?:N/A|NV|NAME\?|(?:REF|BEZUG|VALUE|WERT|DIV/0)!)"
 
 
 class Members(NamedTuple):
@@ -370,10 +266,16 @@ def read_members(path: str) -> Members:
         sheets = worksheets(path, merit)
         sheets = [sheet for sheet in sheets if merit(sheet.rows).with_address] or sheets[:1]
         sheets.sort(key=lambda sheet: merit(sheet.rows).headings < 2)
-        rows = [[_cleaned(cell) for cell in row] for row in sheets[0].rows] if sheets else []
-        members = _Reading(rows).members()
-    if others := tuple(sheet.name for sheet in sheets[1:]):
-        members.notes.append(Message("members.other-sheets", sheet=sheets[0].name, others=others))
+        sheet = sheets[0] if sheets else Worksheet("", [])
+        if sheet.hidden and not merit(sheet.rows).with_address:
+            raise LineDiceError(Message("members.all-hidden"))
+        members = _Reading([row and [*map(_cleaned, row)] for row in sheet.rows]).members()
+    if sheet.hidden:
+        numbers = [*map(str, sheet.hidden[:_MOST_ROWS_NAMED])]
+        numbers += ["..."] * (len(sheet.hidden) > _MOST_ROWS_NAMED)
+        members.notes.append(Message("members.hidden", count=len(sheet.hidden), rows=(*numbers,)))
+    if others := tuple(other.name for other in sheets[1:]):
+        members.notes.append(Message("members.other-sheets", sheet=sheet.name, others=others))
     return members
 
 
@@ -410,11 +312,11 @@ class _Reading:
         first = next((index for index, row in rows if any(map(addresses_in, row))), 0)
         title_rows = self._title_rows(first)
         for index, row in enumerate(self._rows):
-            if self._is_filler(index, row):
+            if not row or self._is_filler(index, row):
                 continue
             is_on_top = index < first and not self._headings
             if index in title_rows or self._is_remark(row, is_on_top=is_on_top):
-                text = next(filter(None, row))[:60]
+                text = next(filter(None, row)).removeprefix(UNWORKED)[:60]
                 self._notes.append(Message("members.row-passed-over", row=index + 1, text=text))
             else:
                 self._take(index + 1, row)
@@ -443,6 +345,9 @@ class _Reading:
         cells = [cell for cell in row if cell]
         if any(map(addresses_in, row)):
             return False
+        own = [_cell(row, column) for column in (*self._columns.names, *self._columns.addresses)]
+        if self._columns.names and not any(own) and "@" not in "".join(cells):
+            return True
         if re.match(_REMARK, cells[0]):
             return not any("@" in _cell(row, column) for column in self._columns.addresses)
         is_title = re.search(_TITLE, cells[0]) or len(cells[0].split()) > 4
@@ -457,6 +362,10 @@ class _Reading:
 
     def _take(self, number: int, row: list[str]) -> None:
         columns, faults = self._columns, len(self._faults)
+        used = (*columns.names, *columns.addresses, columns.language)
+        if any(_cell(row, column).startswith(UNWORKED) for column in used):
+            self._fault(number, _UNWORKED)
+            return
         name = _name_in(row, columns)
         addresses = self._addresses_in(number, row, name)
         language = self._language_in(number, row)
@@ -504,6 +413,8 @@ class _Reading:
             return Message("people.name-too-long", limit=NAME_LIMIT, length=len(name))
         if control_character(name) or re.search(_GARBLED, name):
             return Message("members.name-garbled", name=name)
+        if re.search(_FORMULA_ERROR, name):
+            return Message("members.formula-failed", name=name)
         width = len(self._headings)
         if width - 1 in self._columns.names and any(row[width:]):
             return Message("members.name-cut", name=name)

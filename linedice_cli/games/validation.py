@@ -1,4 +1,4 @@
-"""Checks of every record in many files, and the report on each."""
+"""Every record in many files, in order, on one core or several, and the report on each."""
 
 import gc
 import json
@@ -14,15 +14,11 @@ from ..draw.screen import caution_lines, fault_lines, status_of, trust_of
 from ..draw.text import PLAIN, Style
 from ..errors import Caution, FileError, LineDiceError, NotationError, Place
 from ..i18n import ENGLISH, Language, Message, listed
-from ..notation.decoding import text_blocks
 from ..notation.record import GameRecord
-from ..notation.text import Kind, Piece, Section, sections
+from ..notation.text import Kind, Piece, Section
 from ..store import files
 from .names import Me
-from .storage import check
-
-# Run one function on every record in many files: streamed, in order, on one core or several.
-
+from .storage import check, is_game_file, sections_in
 
 Result = TypeVar("Result")
 
@@ -50,10 +46,10 @@ def game_files(folder: str, passed_over: list[str] | None = None) -> Iterator[st
     for name, is_folder in entries:
         path = os.path.join(folder, name)
         if is_folder:
-            yield from game_files(path, passed_over)
-        elif name.lower().endswith(".ldn"):
+            yield from () if name == "__MACOSX" else game_files(path, passed_over)
+        elif is_game_file(name):
             yield path
-        elif passed_over is not None:
+        elif passed_over is not None and not name.startswith("._"):
             passed_over.append(path)
             passed_over.sort(key=lambda other: ".ldn" not in other.lower())
             del passed_over[_NAMED_FILES + 1 :]
@@ -95,18 +91,12 @@ class Records:
             if (real := os.path.realpath(path)) in self._read:
                 return
             self._read.add(real)
-        number = 0
         try:
-            with files.opened(path) as stream:
-                for number, section in enumerate(sections(self._counted(text_blocks(stream))), 1):
-                    yield Found(path, number, section)
+            for number, section in enumerate(sections_in(path), 1):
+                self.bytes_read += len(section.piece.text) + 2 if section.piece else 0
+                yield Found(path, number, section)
         except FileError as error:
-            yield Found(path, number + 1, error)
-
-    def _counted(self, blocks: Iterator[str]) -> Iterator[str]:
-        for block in blocks:
-            self.bytes_read += len(block)
-            yield block
+            yield Found(path, 1, error)
 
 
 def _nothing_found(folder: str, passed_over: list[str]) -> LineDiceError:
@@ -137,7 +127,7 @@ def _batches(found: Iterable[Found]) -> Iterator[list[Found]]:
     for item in found:
         batch.append(item)
         if isinstance(item.section, Section):
-            piece, next_line, _ = item.section
+            piece, next_line, *_ = item.section
             characters += (len(piece.text) if piece else 0) + (
                 len(next_line.text) if next_line else 0
             )
@@ -155,7 +145,7 @@ def _work_through(work: Callable[[Found], Result], batch: list[Found]) -> list[R
 def _packed(found: Found) -> tuple[Any, ...]:
     """The usual record as a plain tuple, which pickles many times faster than named ones."""
     match found.section:
-        case Section(Piece(Kind.RECORD, text, line, column), None, None):
+        case Section(Piece(Kind.RECORD, text, line, column), None, None, None):
             return found.file, found.number, text, line, column
     return found
 
@@ -206,9 +196,6 @@ def _become_worker() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
-
-
-# Check a record and report on it, in words or as JSON.
 
 
 Report = tuple[int, str | None, list[str]]

@@ -6,10 +6,8 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from ..errors import Place
-
-# The text inside strings and comments: white space, escapes, and what mail programs add.
-
+from ..errors import LineDiceError, NotationError, Place
+from .decoding import MIXED_ENCODINGS
 
 ZERO_WIDTH = "\u200b\u2060\ufeff"
 OPENER = r"\[\s*(?i:linedice)\s*[0-9]+[\s,;]*\]"
@@ -90,11 +88,8 @@ def meaning(text: str) -> str:
     return unicodedata.normalize("NFC", unlinked(text))
 
 
-# Cut a stream of text into records and the prose between them.
-#
-# This comes before Lark, so that files can be streamed, prose is kept, the size limit holds, and
-# one bad record does not spoil the next.
-
+# A file is cut into records and prose before Lark sees it, so that prose is kept, the size limit
+# holds, and one bad record does not spoil the next.
 
 RECORD_LIMIT = 1 << 20
 
@@ -112,13 +107,19 @@ _LANDMARK = re.compile(
 )
 _STRAY_PLAYER = r'\[\s*(?i:player)\s*["“-„«»]'
 _EXCERPT_REACH = 200
+# What a game turns into when it is appended to a file in another encoding: UTF-16 leaves NULs in
+# any other, and in UTF-16 each two letters of an opener become one sign.
+_MISREAD = (
+    "\0",
+    *(word.decode(f"utf-16-{end}") for word in (b"LineDice", b"[LineDic") for end in ("le", "be")),
+)
 
 
 class Kind(Enum):
     RECORD = "record"
     PROSE = "prose"
     OVERSIZE = "oversize"
-    """The start of a record that is past the limit. Its rest follows as prose."""
+    """A record that is past the limit."""
 
 
 class Piece(NamedTuple):
@@ -144,29 +145,44 @@ class Section(NamedTuple):
     next_line: Piece | None = None
     """The first line after the closing tag that is not blank."""
     stray_player: Place | None = None
+    unreadable: LineDiceError | None = None
+    """Why some of this stretch of the file, or all of it, is no text."""
 
 
-def pieces(blocks: Iterable[str]) -> Iterator[Piece]:
+def pieces(text: str | Iterable[str]) -> Iterator[Piece]:
     line = column = 1
-    for kind, text in _cut(blocks):
-        if text:
-            yield Piece(kind, text, line, column)
-            line, column = _advance(line, column, text)
+    for kind, part in _cut(text if isinstance(text, str) else "".join(text)):
+        if part:
+            yield Piece(kind, part, line, column)
+            line, column = _advance(line, column, part)
 
 
-def sections(blocks: Iterable[str]) -> Iterator[Section]:
+def sections(text: str | Iterable[str]) -> Iterator[Section]:
     """One section for each record, and at least one for the file."""
-    record = next_line = stray = None
-    for piece in pieces(blocks):
+    text = text if isinstance(text, str) else "".join(text)
+    marks = [mark for mark in _MISREAD if mark in text]
+    record = next_line = stray = unreadable = None
+    for piece in pieces(text):
         if piece.kind is not Kind.PROSE:
-            if record or stray:
-                yield Section(record, next_line, stray)
-            record, next_line, stray = piece, None, None
+            if record or stray or unreadable:
+                yield Section(record, next_line, stray, unreadable)
+            record, next_line, stray, unreadable = piece, None, None, None
         elif not piece.text.isspace():
-            next_line = next_line or _first_line(piece)
-            if not stray and (found := re.search(_STRAY_PLAYER, spaced(piece.text))):
+            next_line = _first_line(piece)
+            if found := re.search(_STRAY_PLAYER, spaced(piece.text)):
                 stray = piece.place(found.start())
-    yield Section(record, next_line, stray)
+        if marks and not unreadable:
+            unreadable = _misread_in(piece, marks)
+    yield Section(record, next_line, stray, unreadable)
+
+
+def _misread_in(piece: Piece, marks: list[str]) -> LineDiceError | None:
+    offsets = [piece.text.index(mark) for mark in marks if mark in piece.text]
+    if not offsets:
+        return None
+    # The line itself would only show as noise.
+    line, column, *_ = piece.place(min(offsets))
+    return NotationError(MIXED_ENCODINGS, place=Place(line, column))
 
 
 def opens_a_record(text: str) -> bool:
@@ -178,7 +194,7 @@ def _first_line(prose: Piece) -> Piece | None:
     if not found:
         return None
     start = prose.place(found.start())
-    return Piece(Kind.PROSE, found[0], start.line, start.column)
+    return Piece(Kind.PROSE, found[0][:RECORD_LIMIT], start.line, start.column)
 
 
 def _advance(line: int, column: int, text: str) -> tuple[int, int]:
@@ -186,24 +202,12 @@ def _advance(line: int, column: int, text: str) -> tuple[int, int]:
     return (line + breaks, len(text) - text.rfind("\n")) if breaks else (line, column + len(text))
 
 
-def _cut(blocks: Iterable[str]) -> Iterator[tuple[Kind, str]]:
-    """Split at each opener, holding back no more than a record's worth of text."""
-    buffer, in_record, searched = "", False, 0
-    for block in blocks:
-        buffer += block
-        start = 0
-        for opener in _OPENER.finditer(spaced(buffer), searched):
-            yield from _split(buffer[start : opener.start()], in_record)
-            start, in_record = opener.start(), True
-        buffer = buffer[start:]
-        # An opener that this block has cut in two begins at the last bracket.
-        searched = max(buffer.rfind("["), int(in_record))
-        if len(buffer) > 2 * RECORD_LIMIT:
-            cut = searched if searched > RECORD_LIMIT + 1 else len(buffer)
-            cut -= buffer[cut - 1] == "\\"
-            yield from _split(buffer[:cut], in_record)
-            buffer, in_record, searched = buffer[cut:], False, 0
-    yield from _split(buffer, in_record)
+def _cut(text: str) -> Iterator[tuple[Kind, str]]:
+    start, in_record = 0, False
+    for opener in _OPENER.finditer(spaced(text)):
+        yield from _split(text[start : opener.start()], in_record)
+        start, in_record = opener.start(), True
+    yield from _split(text[start:], in_record)
 
 
 def _split(text: str, is_record: bool) -> Iterator[tuple[Kind, str]]:

@@ -4,7 +4,9 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import Annotated, NamedTuple
+
+import msgspec
 
 from .. import folders
 from ..addresses import address_key
@@ -12,7 +14,6 @@ from ..errors import FileError
 from ..i18n import Message
 from ..rules.game import Player, folded
 from . import files
-from .files import optional, read_document, texts, typed, write_document
 
 VERSION = 1
 
@@ -28,6 +29,19 @@ class Person(NamedTuple):
 
     def with_address(self, address: str) -> "Person":
         return self if self.has(address) else self._replace(addresses=(*self.addresses, address))
+
+
+_Text = Annotated[str, msgspec.Meta(min_length=1)]
+
+
+class _StoredPerson(msgspec.Struct):
+    name: _Text
+    addresses: Annotated[tuple[_Text, ...], msgspec.Meta(min_length=1)]
+    language: str | None = None
+
+
+class _StoredBook(msgspec.Struct):
+    people: list[_StoredPerson]
 
 
 class AddressBook:
@@ -71,7 +85,8 @@ def load_address_book() -> AddressBook:
 
 
 def read_people() -> list[Person]:
-    return read_document(contacts_path(), VERSION, _people_in) or []
+    book = files.load_document(contacts_path(), VERSION, _StoredBook)
+    return [Person(one.name, one.addresses, one.language) for one in book.people] if book else []
 
 
 @contextmanager
@@ -84,7 +99,7 @@ def changing_people() -> Iterator[list[Person]]:
         yield people
         if people != before:
             stored = [person._asdict() for person in people]
-            write_document(contacts_path(), VERSION, {"people": stored}, private=True)
+            files.write_document(contacts_path(), VERSION, {"people": stored}, private=True)
 
 
 def meet(players: Iterable[Player]) -> None:
@@ -133,13 +148,3 @@ def _newcomers(players: list[Player], people: list[Person]) -> list[Person]:
         if name not in known and players_at[key] > len(known):
             newcomers.append(person)
     return newcomers
-
-
-def _people_in(stored: Any) -> list[Person]:
-    people = [
-        Person(typed(one["name"], str), texts(one["addresses"]), optional(one.get("language"), str))
-        for one in typed(stored["people"], list)
-    ]
-    if not all(person.name and person.addresses and all(person.addresses) for person in people):
-        raise ValueError(people)
-    return people

@@ -1,4 +1,7 @@
-"""Locked and atomic writes: a file is always the old one or the new one, whole."""
+"""Whole files: reading, locked and atomic writes, and small JSON documents with a version.
+
+A file is always the old one or the new one, whole.
+"""
 
 import json
 import os
@@ -10,12 +13,14 @@ import unicodedata
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from typing import IO, Any, TypeVar
 
-from ..errors import FileError
+from ..errors import FileError, LimitError, Place
 from ..i18n import Message
 
 STDIN = "-"
+MOST_MIB = 512
 LOCK_SECONDS = 30
 BUSY_SECONDS = 5.0
 _KEPT_LOCKED = Message("file.kept-locked")
@@ -49,6 +54,23 @@ def opened(path: str) -> Iterator[IO[bytes]]:
         raise
     except OSError as cause:
         raise FileError.because("read", path, cause) from None
+
+
+def read(path: str, most_mib: int | None = None) -> bytes:
+    """A whole file, or standard input. Past the limit comes a `LimitError`."""
+    most_mib = most_mib or MOST_MIB
+    blocks, room = [], most_mib << 20
+    with opened(path) as file:
+        if path != STDIN and os.fstat(file.fileno()).st_size > room:
+            room = -1
+        # A pipe does not tell its size, and one read of the limit would claim that much memory.
+        while room >= 0 and (block := file.read(1 << 16)):
+            blocks.append(block)
+            room -= len(block)
+    if room < 0:
+        fault = LimitError(Message("file.too-large", limit=most_mib), place=Place(1, 1))
+        raise fault.in_file(path)
+    return b"".join(blocks)
 
 
 def _open_bytes(path: str) -> IO[bytes]:
@@ -158,6 +180,13 @@ def create(path: str, data: bytes, *, private: bool = False) -> bool:
     return True
 
 
+def keep_copy(path: str, data: bytes) -> str:
+    """Keep what `path` holds beside it, as `.bak`, and never over an earlier copy."""
+    names = (f"{path}{f'.{number}' if number > 1 else ''}.bak" for number in count(1))
+    is_private = os.path.exists(path) and not os.stat(path).st_mode & stat.S_IRGRP
+    return next(name for name in names if create(name, data, private=is_private))
+
+
 def _put_in_place(draft: str, target: str) -> None:
     try:
         patiently(os.replace, draft, target)
@@ -216,16 +245,20 @@ def _sync_folder(folder: str) -> None:
             os.close(descriptor)
 
 
-# File names made from what people typed.
-
-
 def slug(name: str) -> str:
-    """Plain ASCII, which every file system and locale can hold."""
+    """A name for a file in plain ASCII, which every file system and locale can hold."""
     bare = unicodedata.normalize("NFKD", name.casefold()).encode("ascii", "ignore").decode()
     return "-".join(re.findall("[a-z0-9]+", bare))[:20].strip("-") or "player"
 
 
-# Small JSON files with a version, which are refused rather than misread or overwritten.
+def load_document(path: str, version: int, kind: type[Result]) -> Result | None:
+    """The file as a `kind` that msgspec can check, or None if there is no file.
+
+    A damaged or newer one is a `FileError`, so that it is neither misread nor overwritten.
+    """
+    import msgspec
+
+    return read_document(path, version, lambda stored: msgspec.convert(stored, kind))
 
 
 Content = TypeVar("Content")

@@ -1,39 +1,53 @@
 """The user's settings: one JSON file, which never holds a password."""
 
+import json
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Callable
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Self
+
+import msgspec
 
 from .. import folders
-from ..errors import FileError, UsageError
+from ..errors import FileError, LimitError, NotationError, Place, UsageError
 from ..i18n import Message
+from ..notation.decoding import decode
 from . import files
 
 SETTINGS_VERSION = 1
 SECURITIES = ("tls", "starttls", "none")
-_SIZE_LIMIT = 1 << 16
+# Like a server's own login, these are stored only when used, so older releases see what they know.
+_SWITCHES = ("require_keys", "unicode")
+
+# A single backslash in a Windows path easily becomes a tab or a line break.
+_Line = Annotated[str, msgspec.Meta(pattern=r"^[^\0-\x1f\x7f-\x9f]*\Z")]
+_Address = Annotated[str, msgspec.Meta(pattern=r"^(?=.*@)[^\0-\x1f\x7f-\x9f]*\Z")]
 
 
-class Server(NamedTuple):
-    host: str
-    port: int
-    security: str = "tls"
-    """One of `SECURITIES`."""
-    user: str | None = None
+class _Group(msgspec.Struct, frozen=True):
+    def _replace(self, **changes: Any) -> Self:
+        return msgspec.structs.replace(self, **changes)
+
+
+class Server(_Group, frozen=True, forbid_unknown_fields=True):
+    host: _Line
+    port: Annotated[int, msgspec.Meta(gt=0, lt=1 << 16)]
+    security: Annotated[str, msgspec.Meta(pattern=rf"^({'|'.join(SECURITIES)})\Z")] = "tls"
+    user: _Line | None = None
     """Only where this server wants another login than the account's."""
 
 
-class Account(NamedTuple):
+class Account(_Group, frozen=True, forbid_unknown_fields=True):
     # Version 0.1 refuses settings whose account has any other field.
-    user: str = ""
+    user: _Line = ""
     smtp: Server | None = None
     imap: Server | None = None
-    mailbox: str = "INBOX"
-    sendmail: str | None = None
-    password_command: str | None = None
-    token_command: str | None = None
-    ca_file: str | None = None
+    mailbox: _Line = "INBOX"
+    sendmail: _Line | None = None
+    password_command: _Line | None = None
+    token_command: _Line | None = None
+    ca_file: _Line | None = None
 
     @property
     def can_send(self) -> bool:
@@ -47,14 +61,16 @@ class Account(NamedTuple):
         return server.user or self.user
 
 
-class Settings(NamedTuple):
-    name: str | None = None
-    addresses: tuple[str, ...] = ()
-    games_folder: str | None = None
+class Settings(_Group, frozen=True):
+    name: _Line | None = None
+    addresses: tuple[_Address, ...] = ()
+    games_folder: _Line | None = None
     account: Account = Account()
-    language: str | None = None
+    language: _Line | None = None
     require_keys: bool = False
     """Mail without a reply key waits for confirmation, even from somebody who never used one."""
+    unicode: bool = False
+    """Draw as with `--unicode` unless told otherwise."""
 
 
 def settings_path() -> str:
@@ -63,36 +79,25 @@ def settings_path() -> str:
 
 def load_settings() -> Settings:
     """Empty settings if there are none yet. A damaged file is a `FileError` with its line."""
-    return _load()[0]
+    return _with_paths(_load()[0], resolved)
 
 
 def save_settings(settings: Settings) -> None:
     """Never over a damaged file, and never what could not be loaded again."""
-    import json
-
-    from .json_places import JsonFault
-
-    account = settings.account
-    stored = settings._asdict() | {
-        "addresses": list(settings.addresses),
-        "games_folder": settings.games_folder and portable(settings.games_folder),
-        "account": account._asdict()
-        | {
-            "smtp": _stored_server(account.smtp),
-            "imap": _stored_server(account.imap),
-            "ca_file": account.ca_file and portable(account.ca_file),
-        },
-    }
     # Keys that a later version has added stay as they are.
-    stored = {"version": SETTINGS_VERSION} | _load()[1] | stored
-    if not settings.require_keys:
-        del stored["require_keys"]
+    stored: dict[str, Any] = {"version": SETTINGS_VERSION} | _load()[1]
+    stored |= msgspec.to_builtins(_with_paths(settings, portable))
+    stored = {key: value for key, value in stored.items() if value or key not in _SWITCHES}
+    for server in (stored["account"]["smtp"], stored["account"]["imap"]):
+        if server and not server["user"]:
+            del server["user"]
+    text = json.dumps(stored, indent=2) + "\n"
     try:
-        _from_json(stored)
-    except JsonFault as fault:
-        raise UsageError(Message("settings.not-saved", problem=fault.problem)) from None
+        _parsed(text)
+    except _Damage as damage:
+        raise UsageError(Message("settings.not-saved", problem=damage.problem)) from None
     files.make_folder(folders.settings_folder(), private=True)
-    files.replace(settings_path(), [json.dumps(stored, indent=2).encode(), b"\n"], private=True)
+    files.replace(settings_path(), [text.encode()], private=True)
 
 
 def set_settings_aside() -> str | None:
@@ -125,116 +130,98 @@ def resolved(stored: str) -> str:
     return os.path.normpath(os.path.join(folders.settings_folder(), os.path.expanduser(stored)))
 
 
-def _stored_server(server: Server | None) -> dict[str, Any] | None:
-    return {key: value for key, value in server._asdict().items() if value} if server else None
+def _with_paths(settings: Settings, convert: Callable[[str], str]) -> Settings:
+    folder, ca_file = settings.games_folder, settings.account.ca_file
+    account = settings.account._replace(ca_file=ca_file and convert(ca_file))
+    return settings._replace(games_folder=folder and convert(folder), account=account)
+
+
+class _Damage(Exception):
+    """What is wrong, and the keys that lead to it."""
+
+    def __init__(self, problem: Message, *keys: str) -> None:
+        self.problem, self.keys = problem, keys
+
+    def line_in(self, text: str) -> int:
+        offset = 0
+        for key in self.keys:
+            offset = max(offset, text.find(f'"{key}"', offset))
+        return text.count("\n", 0, offset) + 1
 
 
 def _load() -> tuple[Settings, dict[str, Any]]:
     path = settings_path()
     if not os.path.exists(path):
         return Settings(), {}
-    from ..notation.decoding import decode
-    from .json_places import JsonFault, parsed_json
-
-    with files.opened(path) as file:
-        text = decode(file.read(_SIZE_LIMIT))
     try:
-        stored = parsed_json(text)
-        return _from_json(stored), stored
-    except JsonFault as fault:
-        place = fault.place_in(text)
-        message = Message("settings.damaged", line=place.line, problem=fault.problem)
-        raise FileError(message, place=place).in_file(path) from None
+        text = decode(files.read(path, most_mib=1))
+        return _parsed(text)
+    except json.JSONDecodeError as cause:
+        line, problem = cause.lineno, Message("settings.not-json")
+    except (LimitError, NotationError, RecursionError, ValueError):
+        line, problem = 1, Message("settings.unreadable")
+    except _Damage as damage:
+        line, problem = damage.line_in(text), damage.problem
+    # No excerpt, since the line may hold a secret.
+    message = Message("settings.damaged", line=line, problem=problem)
+    raise FileError(message, place=Place(line, 1)).in_file(path)
 
 
-class _Group:
-    """One `{ }` of the file. Each of its readers raises `JsonFault` for a value that is wrong."""
-
-    def __init__(self, values: Any, *path: str) -> None:
-        self.values, self._path = values, path
-        if not isinstance(values, dict):
-            raise self.fault(Message("settings.not-a-group"))
-
-    def fault(self, problem: Message, *key: str) -> Exception:
-        from .json_places import JsonFault
-
-        return JsonFault(problem, (*self._path, *key))
-
-    def allow_only(self, known: Iterable[str], *, or_unlike_them: bool = False) -> None:
-        for key in (key for key in self.values if key not in known):
-            from difflib import get_close_matches
-
-            if meant := get_close_matches(key.lower(), list(known), 1, 0.7):
-                raise self.fault(Message("settings.misspelt", key=key[:40], meant=meant[0]), key)
-            if not or_unlike_them:
-                raise self.fault(Message("settings.unknown", key=key[:40]), key)
-
-    def group(self, key: str) -> "_Group":
-        return _Group(self.values.get(key) or {}, *self._path, key)
-
-    def text(self, key: str) -> str | None:
-        value = self.values.get(key)
-        return None if value in (None, "") else self._checked(key, value)
-
-    def texts(self, key: str) -> tuple[str, ...]:
-        value = self.values.get(key) or []
-        return tuple(self._checked(key, one) for one in (value if type(value) is list else [value]))
-
-    def _checked(self, key: str, value: object) -> str:
-        if not isinstance(value, str):
-            raise self.fault(Message("settings.not-text", key=key), key)
-        if not value.isprintable():
-            raise self.fault(Message("settings.not-a-line", key=key), key)
-        return value
-
-
-def _from_json(stored: Any) -> Settings:
-    top = _Group(stored)
-    version = top.values.get("version")
+def _parsed(text: str) -> tuple[Settings, dict[str, Any]]:
+    """The settings, and all that the file says."""
+    stored = json.loads(text, object_pairs_hook=_filled_in)
+    version = stored.get("version") if isinstance(stored, dict) else None
     if type(version) is int and version > SETTINGS_VERSION:
-        raise top.fault(Message("settings.newer"), "version")
-    top.allow_only(("version", *Settings._fields), or_unlike_them=True)
+        raise _Damage(Message("settings.newer"), "version")
     if version != SETTINGS_VERSION:
-        raise top.fault(Message("settings.no-version", version=SETTINGS_VERSION), "version")
-    addresses, folder = top.texts("addresses"), top.text("games_folder")
-    for address in (address for address in addresses if "@" not in address):
-        raise top.fault(Message("settings.not-an-address", address=address[:80]), "addresses")
-    account = _account(top.group("account"))
-    return Settings(
-        top.text("name"),
-        addresses,
-        folder and resolved(folder),
-        account,
-        top.text("language"),
-        top.values.get("require_keys") is True,
-    )
+        raise _Damage(Message("settings.no-version", version=SETTINGS_VERSION), "version")
+    for key in stored.keys() - {"version", *Settings.__struct_fields__}:
+        # One that is like none of ours is a later version's.
+        if meant := _meant_by(key, Settings):
+            raise _Damage(Message("settings.misspelt", key=key[:40], meant=meant), key)
+    if isinstance(stored.get("addresses"), str):
+        stored["addresses"] = [stored["addresses"]]
+    try:
+        return msgspec.convert(stored, Settings, strict=False), stored
+    except msgspec.ValidationError as cause:
+        raise _in_our_words(str(cause)) from None
 
 
-def _account(group: _Group) -> Account:
-    group.allow_only(Account._fields)
-    ca_file = group.text("ca_file")
-    return Account(
-        group.text("user") or "",
-        _server(group.group("smtp")),
-        _server(group.group("imap")),
-        group.text("mailbox") or Account().mailbox,
-        group.text("sendmail"),
-        group.text("password_command"),
-        group.text("token_command"),
-        ca_file and resolved(ca_file),
-    )
+def _filled_in(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """An empty value is as good as none. Of two for one key, one would be lost in silence."""
+    values = {}
+    for key, value in pairs:
+        if value not in (None, "", {}):
+            if key in values:
+                raise _Damage(Message("json.key-twice", key=key[:40]), key)
+            values[key] = value
+    return values
 
 
-def _server(group: _Group) -> Server | None:
-    if not group.values:
-        return None
-    group.allow_only(Server._fields)
-    host, port = group.text("host"), str(group.values.get("port")).removesuffix(".0")
-    if not host:
-        raise group.fault(Message("settings.no-host"), "host")
-    if not (port.isascii() and port.isdigit() and len(port) < 6 and 0 < int(port) < 1 << 16):
-        raise group.fault(Message("settings.bad-port"), "port")
-    security = group.text("security") or "tls"
-    if security not in SECURITIES:
-        raise group.fault(Message("settings.bad-security", known=SECURITIES), "security")
-    return Server(host, int(port), security, group.text("user"))
+def _in_our_words(complaint: str) -> _Damage:
+    """msgspec's are English, and end like ``field `hots` - at `$.account.smtp` ``."""
+    keys = re.findall(r"\.(\w+)", complaint.rpartition("`$")[2]) if "`$" in complaint else []
+    if field := re.search(r"(unknown|required) field `([^`]*)`", complaint):
+        keys.append(field[2])
+    key = keys[-1][:40] if keys else ""
+    if field and field[1] == "unknown":
+        meant = _meant_by(key, Account if len(keys) == 2 else Server)
+        problem = Message("settings.misspelt", key=key, meant=meant or "")
+        return _Damage(problem if meant else Message("settings.unknown", key=key), *keys)
+    problems = {
+        "addresses": Message("settings.bad-addresses"),
+        "host": Message("settings.no-host"),
+        "port": Message("settings.bad-port"),
+        "security": Message("settings.bad-security", known=SECURITIES),
+        **dict.fromkeys(("account", "smtp", "imap"), Message("settings.not-a-group")),
+        **dict.fromkeys(_SWITCHES, Message("settings.not-a-switch", key=key)),
+    }
+    problem = problems.get(key, Message("settings.not-text", key=key))
+    # A key that is missing has no line, but its group has.
+    return _Damage(problem, *(keys[:-1] if field else keys))
+
+
+def _meant_by(key: str, group: type[_Group]) -> str | None:
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(key.lower(), group.__struct_fields__, 1, 0.7)), None)

@@ -1,3 +1,6 @@
+import re
+import tracemalloc
+import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -8,7 +11,7 @@ from linedice_cli.errors import LineDiceError
 from linedice_cli.store.contacts import Person
 from tests.club.records import book
 from tests.exercise import read_as_members
-from tests.helpers import ROOT
+from tests.helpers import CASES, ROOT
 
 PEOPLE = [Person("Jörg Weiß", ("j@x.org",), "de"), Person("Ann Lee", ("a@x.org",), None)]
 PLAIN = "Name,Email,Language\nJörg Weiß,j@x.org,de\nAnn Lee,a@x.org,\n"
@@ -23,9 +26,11 @@ def members(tmp_path):
     return read
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(("delimiter", "ending"), [(",", "\n"), (";", "\r\n"), ("\t", "\r")])
 def test_encodings_and_delimiters(members, encoding, delimiter, ending):
+    # Only a Mac ends its lines with CR alone, and it has an encoding of its own.
+    encoding = "macroman" if (encoding, ending) == ("cp1252", "\r") else encoding
     assert members(PLAIN.replace(",", delimiter).replace("\n", ending), encoding) == (PEOPLE, [])
 
 
@@ -101,6 +106,7 @@ def test_whatever_is_passed_over_or_guessed_is_said(members):
         (PLAIN + "Bob,b..b@x.org,\nCy,c@x", {4: "new.no-address", 5: "new.no-address"}),
         (PLAIN + "Bob,b@x.org,fr", {4: "language.unknown"}),
         (PLAIN + "JÃ¶rg,b@x.org,", {4: "members.name-garbled"}),
+        (PLAIN + "#REF!,b@x.org,", {4: "members.formula-failed"}),
         (PLAIN + "B" * 65 + ",b@x.org,", {4: "people.name-too-long"}),
         ("Email,Name\na@x.org,Lee, Ann", {2: "members.name-cut"}),
     ],
@@ -119,6 +125,16 @@ def test_faulty_rows_are_named(members, text, faults):
         (b"Name,Email\n", "nobody"),
         (b'Name,Email,Notes\nAnn,a@x.org,"paid\nBob,b@x.org,\n', "open-quote"),
         (b"Ann,Lee,Leeds,a@x.org", "names-unclear"),
+        ((CASES / "files" / "two-blocks.csv").read_bytes(), "two-blocks"),
+        (b"Name,Email,Name,Email\nJo,j@x.org,Ann,a@x.org\nCy,c@x.org,,", "two-blocks"),
+        (b"Name 1,Email 1,Name 2,Email 2\nJo,j@x.org,Ann,a@x.org", "two-blocks"),
+        (b"Gruppe A;Mail;;Gruppe B;Mail\nJo;j@x.org;;Ann;a@x.org", "two-blocks"),
+        (b"Jo,j@x.org,Ann,a@x.org\n,,Cy,c@x.org", "two-blocks"),
+        (b"j@x.org,Jo,de,a@x.org,Ann,en", "two-blocks"),
+        (b"1,Jo,Fox,j@x.org,,2,Ann,Lee,a@x.org", "two-blocks"),
+        (PLAIN.encode("utf-16-be"), "in-row"),
+        (PLAIN.encode() + "Bob,b@x.org,".encode("utf-16-le"), "in-row"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "other-format"),
         (b"PK\x03\x04 cut short", "other-format"),
         (b"\xd0\xcf\x11\xe0 an old workbook", "other-format"),
     ],
@@ -141,6 +157,82 @@ def test_a_workbook(run):
     sheet["C7"] = "Bob"
     workbook.save("m.xlsx")
     assert "m.xlsx: row 7: Bob" in run("people", "--import", "m.xlsx", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name,Email,Town,Email 2\nAnn,a@x.org,Leeds,b@x.org",
+        "Name,E-mail 1 - Label,E-mail 1 - Value,E-mail 2 - Label,E-mail 2 - Value\n"
+        "Ann,Home,a@x.org,Work,b@x.org",
+        "Name,Email,Email\nAnn,a@x.org,b@x.org",
+    ],
+)
+def test_second_addresses_are_no_second_list(members, text):
+    assert members(text).people == [Person("Ann", ("a@x.org", "b@x.org"))]
+
+
+def workbook(path, rows, hidden=(), **cells):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for number in hidden:
+        book.active.row_dimensions[number].hidden = True
+    for place, value in cells.items():
+        book.active[place] = value
+    book.save(path / "m.xlsx")
+    return str(path / "m.xlsx")
+
+
+def test_hidden_rows_are_left_out_and_said(run, tmp_path):
+    result = run("people", "--import", CASES / "files" / "hidden-rows.xlsx")
+    assert "row 3 is hidden" in result.stderr
+    assert book(run) == ["Ann Lee,ann@example.org,", "Bob Ray,bob@example.org,"]
+    all_hidden = workbook(tmp_path, [["Name", "Email"], ["Cy", "c@x.org"]], hidden=[2])
+    assert "members.all-hidden" in run("people", "--import", all_hidden, status=1).said
+
+
+def test_a_link_is_read_as_it_shows(tmp_path):
+    people = read_members(str(CASES / "files" / "hyperlink-formulas.xlsx")).people
+    assert [one.addresses for one in people] == [("ann@example.org",), ("bob@example.org",)]
+    row = ['=HYPERLINK("https://x.org","Jo ""J"" Fox")', '=hyperlink("mailto:j@x.org")', "=B1"]
+    path = workbook(tmp_path, [["Name", "Email", "Fee"], row])
+    assert read_members(path).people == [Person('Jo "J" Fox', ("j@x.org",))]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Name", "Email"], ['=C2&" "&D2', "a@x.org"]],
+        [["Name", "Email"], ["Ann", '=HYPERLINK("mailto:"&C2,C2)']],
+        [["Name", "Email"], ["Bob", "b@x.org"], ["=Other!A1", "=Other!B1"]],
+        [["Ann", '=LOWER(A1)&"@x.org"']],
+        [["=UPPER(Other!A1)", "a@x.org"]],
+    ],
+)
+def test_other_formulas_without_a_value_are_refused_with_the_remedy(run, tmp_path, rows):
+    result = run("people", "--import", workbook(tmp_path, rows), status=1)
+    assert "members.formula-without-value" in result.said and book(run) == []
+
+
+def test_formulas_that_were_worked_out(tmp_path):
+    path = workbook(tmp_path, [["Name", "Email"], ["=X1", "a@x.org"], ["=X2", "=X2"]])
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(tmp_path / "saved.xlsx", "w") as new:
+        for name in old.namelist():
+            part = old.read(name).replace(b"><f>X", b' t="str"><f>X')
+            new.writestr(name, re.sub(rb"X1</f><v ?(/|></v)>", b"X1</f><v>Ann</v>", part))
+    assert read_members(str(tmp_path / "saved.xlsx")) == ([Person("Ann", ("a@x.org",))], [])
+
+
+def test_cells_in_the_last_column_cost_no_memory(tmp_path):
+    rows = [["Email", "Name"], *([f"p{n}@x.org", f"Player {n}"] for n in range(100))]
+    path = workbook(tmp_path, rows, **{f"XFD{n}": "x" for n in [*range(2, 102), 5000]})
+    tracemalloc.start()
+    people, notes = read_members(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(people) == 100 and peak < 8_000_000
+    assert [note.arguments["row"] for note in notes] == [5000]
 
 
 def test_importing_twice_changes_nothing(run):

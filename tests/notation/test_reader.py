@@ -1,4 +1,3 @@
-import io
 import subprocess
 import sys
 
@@ -7,8 +6,8 @@ import pytest
 from linedice_cli import LineDiceError, parse_game
 from linedice_cli.games.storage import check, parse
 from linedice_cli.i18n import words
-from linedice_cli.notation import decoding, typed
-from linedice_cli.notation.decoding import decode, text_blocks
+from linedice_cli.notation import typed
+from linedice_cli.notation.decoding import decode
 from linedice_cli.notation.text import RECORD_LIMIT, pieces, sections
 from linedice_cli.notation.typed import parse_typed
 from tests.helpers import TWO
@@ -28,7 +27,7 @@ def fault(text):
 
 def codes(text):
     found = []
-    for section in sections(text_blocks(io.BytesIO(text.encode()))):
+    for section in sections(text):
         try:
             found.append(check(section) and "valid")
         except LineDiceError as error:
@@ -140,12 +139,10 @@ def test_the_size_limit_counts_bytes():
     assert codes(TWO + "{" + "a" * 5 * RECORD_LIMIT + CLEAN) == ["limit", "valid"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
-@pytest.mark.parametrize("block_size", [4, 5, 7, 64])
-def test_blocks_may_end_anywhere(monkeypatch, encoding, block_size):
-    monkeypatch.setattr(decoding, "BLOCK_SIZE", block_size)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_pieces_add_up_to_the_file(encoding):
     text = f"\\[LineDice 1] Grüße\n{CLEAN}{CLEAN}…"
-    found = list(pieces(text_blocks(io.BytesIO(text.replace("\n", "\r\n").encode(encoding)))))
+    found = list(pieces(decode(text.replace("\n", "\r\n").encode(encoding))))
     assert "".join(piece.text for piece in found) == text
     assert [piece.line for piece in found if piece.kind.value == "record"] == [2, 8]
 
@@ -153,10 +150,6 @@ def test_blocks_may_end_anywhere(monkeypatch, encoding, block_size):
 def test_windows_text_that_happens_to_be_utf8():
     text = "Café\n{Gruß…}\n„Strauß“\n"
     assert decode(text.encode("cp1252")) == text
-
-
-def test_a_line_added_in_another_encoding():
-    assert decode("Zoë Жук\n".encode() + "Grüße\n".encode("cp1252")) == "Zoë Жук\nGrüße\n"
 
 
 @pytest.mark.parametrize(

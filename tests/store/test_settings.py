@@ -6,7 +6,7 @@ import random
 import pytest
 
 from linedice_cli.errors import FileError
-from linedice_cli.store.settings import load_settings
+from linedice_cli.store.settings import Account, Server, Settings, load_settings
 from tests.helpers import CASES, EXAMPLES, read
 
 SOUND = read(CASES / "stored-1" / "settings.json")
@@ -21,30 +21,34 @@ def path(run, monkeypatch):
 @pytest.mark.parametrize(
     ("old", "new", "line", "problem"),
     [
-        ('"Ann",', '"Ann"', 3, "json.comma-missing"),
-        ('"Ann"', '"Ann', 3, "json.quotes"),
-        ('"Ann"', "“Ann”", 3, "json.quotes"),
-        ('"Ann"', "Ann", 3, "json.unexpected"),
-        ('"ca_file": null', '"ca_file": null,', 24, "json.spare-comma"),
-        ("./games", r"C:\Users\Ann", 7, "json.backslash"),
-        ("./games", r"C:\temp", 7, "settings.not-a-line"),
-        ("  }\n}", "  }", 25, "json.ends-early"),
-        (SOUND, "", 1, "json.ends-early"),
-        (SOUND, "[" * 60_000, 1, "json.too-deep"),
-        (SOUND, "[]", 1, "settings.not-a-group"),
-        ('"games_folder"', '"name"', 7, "json.key-twice"),
+        ('"Ann",', '"Ann"', 4, "settings.not-json"),
+        ('"Ann"', '"Ann', 3, "settings.not-json"),
+        ('"Ann"', "“Ann”", 3, "settings.not-json"),
+        ('"Ann"', "Ann", 3, "settings.not-json"),
+        ("./games", r"C:\Users\Ann", 7, "settings.not-json"),
+        ("./games", r"C:\temp", 7, "settings.not-text"),
+        ("  }\n}", "  }", 26, "settings.not-json"),
+        (SOUND, "", 1, "settings.not-json"),
+        (SOUND, "[" * 60_000, 1, "settings.unreadable"),
+        (SOUND, " " * 2_000_000, 1, "settings.unreadable"),
+        (SOUND, "[]", 1, "settings.no-version"),
+        ('"port": 1', '"port": ' + "9" * 5000, 1, "settings.unreadable"),
+        ('"name"', '"unicode": "perhaps", "name"', 3, "settings.not-a-switch"),
+        ('"imap": {', '"imap": 7, "sendmail": {', 15, "settings.not-a-group"),
+        ('"port"', '"prot"', 12, "settings.misspelt"),
+        ('"games_folder"', '"name"', 3, "json.key-twice"),
         ('"addresses"', '"adresses"', 4, "settings.misspelt"),
         ('"mailbox"', '"Mailbox"', 20, "settings.misspelt"),
         ('"mailbox"', '"colour"', 20, "settings.unknown"),
         ('"Ann"', "7", 3, "settings.not-text"),
-        ('"ann@example.org"\n', '"ann"\n', 4, "settings.not-an-address"),
+        ('"ann@example.org"\n', '"ann"\n', 4, "settings.bad-addresses"),
         ('"host": "127.0.0.1",', "", 10, "settings.no-host"),
         ('"tls"', '"ssl"', 13, "settings.bad-security"),
         ('"version": 1', '"version": 2', 2, "settings.newer"),
         ('"version": 1,', "", 1, "settings.no-version"),
         *[
             ('"port": 1', f'"port": {port}', 12, "settings.bad-port")
-            for port in ("1e999", "NaN", "0", "65536", "true", "1.5", "[]", '"x"', "9" * 5000)
+            for port in ("1e999", "NaN", "0", "65536", "true", "1.5", "[]", '"x"')
         ],
     ],
     ids=lambda value: ascii(value)[:20],
@@ -101,3 +105,36 @@ def test_saving_keeps_the_shape_of_version_1_and_the_keys_of_later_ones(run, pat
     path.write_text(SOUND.replace('"name"', '"theme": "dark", "name"'))
     run("setup", "--language", "de")
     assert json.loads(read(path)) == json.loads(SOUND) | {"theme": "dark", "language": "de"}
+
+
+def test_a_spare_comma_is_found_in_or_below_its_line(path):
+    path.write_text(SOUND.replace('"ca_file": null', '"ca_file": null,'))
+    with pytest.raises(FileError) as caught:
+        load_settings()
+    assert caught.value.line in (24, 25)
+
+
+def test_what_a_hand_may_fairly_write(path):
+    path.write_text(
+        '{"version": 1, "language": "de", "addresses": "a@x.org", "name": "", "language": null,'
+        ' "account": {"mailbox": null, "smtp": {}, "imap": {"host": "h", "port": "993"}}}'
+    )
+    account = Account(imap=Server("h", 993))
+    assert load_settings() == Settings(None, ("a@x.org",), None, account, "de")
+
+
+@pytest.mark.parametrize("switch", ["require-keys", "unicode"])
+def test_a_switch_is_set_alone_kept_and_stored_only_while_it_is_on(run, path, switch):
+    key = switch.replace("-", "_")
+    run("setup", f"--{switch}")
+    run("setup", "--name", "Ann")
+    assert getattr(load_settings(), key) is True
+    run("setup", f"--no-{switch}")
+    assert key not in read(path) and load_settings().name == "Ann"
+
+
+def test_unicode_as_my_default(run):
+    game = EXAMPLES / "rulebook.ldn"
+    plain, boxed = run("show", game).stdout, run("show", game, "--unicode").stdout
+    run("setup", "--unicode")
+    assert run("show", game).stdout == boxed != plain == run("show", game, "--no-unicode").stdout

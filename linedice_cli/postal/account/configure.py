@@ -41,16 +41,25 @@ class Changes(NamedTuple):
     language: str | None = None
     """Empty for the system's."""
     require_keys: bool | None = None
+    unicode: bool | None = None
 
     @property
-    def are_language_alone(self) -> bool:
-        return self.language is not None and self == Changes(language=self.language)
+    def are_preferences_alone(self) -> bool:
+        """Those need no name, and are no reason to try the account."""
+        preferences = Changes(
+            language=self.language, require_keys=self.require_keys, unicode=self.unicode
+        )
+        return self == preferences != Changes()
 
 
 def changed(old: Settings, changes: Changes) -> Settings:
-    language = old.language if changes.language is None else changes.language or None
-    if changes.are_language_alone:
-        return old._replace(language=language)
+    new = old._replace(
+        language=_or_else(changes.language, old.language),
+        require_keys=old.require_keys if changes.require_keys is None else changes.require_keys,
+        unicode=old.unicode if changes.unicode is None else changes.unicode,
+    )
+    if changes.are_preferences_alone:
+        return new
     name = checked_name(changes.name or old.name or "")
     try:
         addresses = tuple(map(checked_address, changes.addresses)) or old.addresses
@@ -59,8 +68,16 @@ def changed(old: Settings, changes: Changes) -> Settings:
     folder = changes.games_folder or old.games_folder or folders.default_games_folder()
     account = Account() if changes.no_account else _account(old, changes, addresses)
     folder = os.path.abspath(os.path.expanduser(folder))
-    require_keys = old.require_keys if changes.require_keys is None else changes.require_keys
-    return Settings(name, addresses, folder, account, language, require_keys)
+    return new._replace(name=name, addresses=addresses, games_folder=folder, account=account)
+
+
+def preferences_said(changes: Changes) -> Iterator[Message]:
+    if changes.language is not None:
+        yield Message("setup.language-set") if changes.language else Message("setup.no-language")
+    if (is_on := changes.unicode) is not None:
+        yield Message("setup.unicode-on") if is_on else Message("setup.unicode-off")
+    if (is_on := changes.require_keys) is not None:
+        yield Message("setup.keys-required") if is_on else Message("setup.keys-not-required")
 
 
 def checked_name(text: str) -> str:
