@@ -22,10 +22,8 @@ from .games.moves import played, taken_back, typed_items
 from .games.names import Me
 from .games.validation import Records, checked
 from .i18n import ENGLISH, Message
-from .notation.decoding import text_blocks
 from .notation.record import GameRecord, spell, writable, write
 from .notation.tags import is_text_tag, text_tag
-from .notation.text import sections
 from .rules.faces import FACES
 from .store import files
 
@@ -245,15 +243,15 @@ class Validation(NamedTuple):
 
 
 def read_games(path: str | os.PathLike[str]) -> Iterator[Game]:
-    """Each game in a file, streamed. Raises at the first invalid one."""
+    """Each game in a file. Raises at the first invalid one."""
     name = os.fspath(path)
-    with about_file(name), files.opened(name) as stream:
-        for section in sections(text_blocks(stream)):
+    with about_file(name):
+        for section in storage.sections_in(name):
             yield Game(storage.check(section))
 
 
 def validate(path: str | os.PathLike[str]) -> Iterator[Validation]:
-    """A verdict on each record in a file, or in the `*.ldn` below a folder, streamed.
+    """A verdict on each record in a file, or in the `*.ldn` below a folder.
 
     Raises only `FileError`, if `path` itself cannot be read.
     """
@@ -332,10 +330,10 @@ def standings(
 
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
     table = table_of([os.fspath(path) for path in given], event, by)
-    for file, number, kind, reason in table.left_out:
-        if kind == "unreadable":
-            raise FileError(reason).in_file(file)
-        if kind not in ("unfinished", "cancelled"):
-            message = Message("api.not-counted", file=file, game=number, reason=reason)
+    for one in table.left_out:
+        if one.kind == "unreadable":
+            raise FileError(one.reason).in_file(one.file)
+        if one.kind not in ("unfinished", "cancelled", "void", "invitation"):
+            message = Message("api.not-counted", file=one.file, game=one.number, reason=one.reason)
             warnings.warn(printable(ENGLISH(message)), stacklevel=2)
     return [Standing(*(getattr(row, field) for field in Standing._fields)) for row in table.rows]

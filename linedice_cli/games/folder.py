@@ -13,15 +13,13 @@ from typing import NamedTuple
 from ..addresses import address_key
 from ..errors import LineDiceError
 from ..i18n import Message
-from ..notation.decoding import text_blocks
 from ..notation.parsed import Header
 from ..notation.reader import read_record
-from ..notation.text import Section, sections
+from ..notation.text import Section
 from ..rules.game import Player, folded
-from ..store import files
 from ..store.index import FileIndex, stamp_of, status_of_file
 from ..store.settings import Settings
-from .storage import GameRef, check, claimed_id
+from .storage import GameRef, check, claimed_id, sections_in
 
 # What the index knows of a game, and how a file becomes that.
 
@@ -64,12 +62,11 @@ def rows_of(path: str) -> tuple[Row, ...]:
 
 
 def records_in(path: str) -> Iterator[tuple[GameRef, Section]]:
-    with files.opened(path) as stream:
-        found = sections(text_blocks(stream))
-        first, second = next(found), next(found, None)
-        yield GameRef(path, second and "1"), first
-        for number, section in enumerate(chain([second], found) if second else (), 2):
-            yield GameRef(path, str(number)), section
+    found = sections_in(path)
+    first, second = next(found), next(found, None)
+    yield GameRef(path, second and "1"), first
+    for number, section in enumerate(chain([second], found) if second else (), 2):
+        yield GameRef(path, str(number)), section
 
 
 def unpacked(path: str, row: Row) -> GameEntry:
@@ -336,7 +333,7 @@ def _stamps_in(folder: str, *, is_deep: bool) -> dict[str, int]:
     names, folders = [], set()
     with suppress(OSError), os.scandir(folder) as listing:
         for entry in listing:
-            if entry.name[0] != ".":
+            if entry.name[0] != "." and entry.name != "__MACOSX":
                 names.append(entry.name)
                 if entry.is_dir(follow_symlinks=False):
                     folders.add(entry.name)

@@ -1,10 +1,12 @@
 """Two copies of a game: how they are related, and names for their positions."""
 
 import hashlib
+from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
 
 from ..i18n import Message
+from ..rules.faces import Move
 from ..rules.game import Turn, folded
 from .parsed import ROLL_TAG, Comment, Header
 from .record import GameRecord, spell
@@ -29,6 +31,7 @@ class PositionId(NamedTuple):
 
 
 POSITION_PATTERN = GAME_ID.pattern + r"\.[0-9]{1,3}\.[0-9a-f]{10}"
+_DICE_OF_A_COPY = 10
 
 
 def chosen_turns(record: GameRecord) -> list[Turn]:
@@ -116,6 +119,30 @@ def merged(mine: GameRecord, other: GameRecord) -> GameRecord:
     if other.cancelled is not None and not record.game.is_over:
         record.game.cancel(other.cancelled)
     return record
+
+
+def likeness(record: GameRecord) -> str:
+    """A digest of the players, the hands and the dice, which copies share whatever their ids.
+
+    Empty for a game so short that two real ones could be alike.
+    """
+    game = record.game
+    if game.number < _DICE_OF_A_COPY:
+        return ""
+    seats = [(folded(meaning(name)), hand) for name, _, hand in game.setup.players]
+    dice = " ".join([str(turn.entry) for turn in game.turns if isinstance(turn.entry, Move)])
+    return hashlib.sha256(f"{seats} {game.setup.start} {dice}".encode()).hexdigest()[:16]
+
+
+def further_copies(games: Iterable[tuple[str | None, str]]) -> set[int]:
+    """Given each game's id and `likeness`: the indexes of those that repeat an earlier game."""
+    ids, likenesses, copies = set[str | None](), set[str](), set()
+    for index, (game_id, alike) in enumerate(games):
+        if (game_id and game_id in ids) or (alike and alike in likenesses):
+            copies.add(index)
+        ids.add(game_id)
+        likenesses.add(alike)
+    return copies
 
 
 def _terms(record: GameRecord, beside: GameRecord) -> dict[Message, object]:

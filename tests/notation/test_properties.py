@@ -109,7 +109,7 @@ def test_the_cutter_and_the_grammar_agree_on_where_a_record_ends(note, comment, 
     text = TWO + body.replace("[LineDice", "\\[LineDice")
     with suppress(GrammarStop):
         closed = parser.parse(text, "record_1").tags[-1].name == "Next"
-        first = next(pieces([text + ' prose "{']))
+        first = next(pieces(text + ' prose "{'))
         assert not closed or (first.kind, first.text) == (Kind.RECORD, text)
 
 
