@@ -29,7 +29,7 @@ _FORMATS = ("csv", "json", "html")
 
 
 @click.command()
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=options.PATH)
+@options.paths_argument
 @click.option("--event", metavar="TEXT")
 @click.option("--by", type=click.Choice(["points", "rating"], case_sensitive=False))
 @click.option("--alias", "aliases", multiple=True, metavar="OLD=NEW")
@@ -47,7 +47,7 @@ def standings(out: str | None, site: str | None, jobs: int, **given: Any) -> Non
     from ..store.contacts import load_address_book
 
     form = _format([name for name in _FORMATS if given.pop(name)], out)
-    query = Query(**given)
+    query = Query(options.game_paths(given.pop("paths")), **given)
     records = Records(query.paths, each_file_once=True)
     with faulty_rows_listed(), progress() as line:
         found = list(chain.from_iterable(with_progress(records, result_of, jobs, line)))

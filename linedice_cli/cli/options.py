@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..errors import FileError
+from ..errors import FileError, UsageError
 from ..i18n import Message, Text
 from . import context
 from .help import ExplainedOption
-from .output import emit, style_for, words
+from .output import emit_fault, style_for, words
 
 if TYPE_CHECKING:
     from ..games.storage import Loaded
@@ -22,6 +22,7 @@ Decorator = Callable[[Command], Command]
 PATH = click.Path(readable=False, allow_dash=True)
 
 file_argument = click.argument("file", type=PATH)
+paths_argument = click.argument("paths", metavar="[PATH]...", nargs=-1, type=PATH)
 game_option = click.option("--game", metavar="K")
 at_option = click.option("--at", type=click.IntRange(min=0), metavar="N")
 unicode_option = click.option("--unicode/--no-unicode", default=lambda: context.settings().unicode)
@@ -88,6 +89,20 @@ def located(names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(paths)
 
 
+def game_paths(names: tuple[str, ...]) -> tuple[str, ...]:
+    """For `paths_argument`: as `located`, and with no name my games folder."""
+    from ..games.storage import is_game_file
+
+    if names:
+        return located(names)
+    if folder := context.settings().games_folder:
+        return (folder,)
+    # Without one, new games are written here. Any other folder may be a whole disk to search.
+    if any(map(is_game_file, os.listdir())):
+        return (os.curdir,)
+    raise UsageError(Message("cli.no-games-folder"))
+
+
 def load_game(file: str, game: str | None) -> "Loaded":
     """The named game, with its warnings printed."""
     from ..games.names import locate
@@ -102,4 +117,4 @@ def warn_about(loaded: "Loaded") -> None:
     for caution in loaded.record.cautions:
         from ..draw.screen import caution_lines
 
-        emit(caution_lines(caution, loaded.ref.path, style_for()), err=True)
+        emit_fault(caution_lines(caution, loaded.ref.path, style_for()))

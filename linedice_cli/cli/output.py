@@ -1,6 +1,7 @@
 """Everything that commands print goes through here, so that no file can steer the terminal."""
 
 import os
+import re
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -8,15 +9,27 @@ from contextlib import contextmanager
 
 import click
 
-from ..draw.text import COLUMNS, Style, padded, printable, quoted, safe_lines, width_of
+from ..draw.text import (
+    COLUMNS,
+    Drawn,
+    Style,
+    padded,
+    printable,
+    quoted,
+    safe_lines,
+    width_of,
+    wrapped,
+)
 from ..errors import FileError, LineDiceError, UsageError
 from ..i18n import Message, Text
 from . import context
 
 __all__ = [
-    "Progress", "confirm", "emit", "finish", "is_interactive", "progress", "quoted", "report",
-    "say", "style_for", "warn", "words",
+    "Progress", "confirm", "emit", "emit_fault", "finish", "is_interactive", "progress", "quoted",
+    "report", "say", "style_for", "warn", "words",
 ]  # fmt: skip
+
+_FAULT_WITH_PLACE = r":\d+:\d+: (?:error|warning)\["
 
 
 def style_for(unicode: bool | None = None, width: int | None = None, *, err: bool = False) -> Style:
@@ -53,7 +66,21 @@ def say(*sentences: Text, err: bool = False) -> None:
 
 
 def warn(*warnings: Text | None) -> None:
-    emit((f"warning: {words(text)}" for text in warnings if text), err=True)
+    emit_fault(f"warning: {words(text)}" for text in warnings if text)
+
+
+def emit_fault(lines: Iterable[str]) -> None:
+    """Print faults and warnings, wrapped. Source lines and diagrams keep their shape."""
+    emit((part for line in lines for part in _wrapped_fault(line)), err=True)
+
+
+def _wrapped_fault(line: str) -> list[str]:
+    if isinstance(line, Drawn) or len(line) <= COLUMNS or line.startswith("    "):
+        return [line]
+    # An editor or a script that reads FILE:LINE:COLUMN wants all of the fault in that line.
+    if re.search(_FAULT_WITH_PLACE, line) and not sys.stderr.isatty():
+        return [line]
+    return wrapped(printable(line), hanging="  ")
 
 
 def report(error: LineDiceError, mover: int | None = None) -> int:
@@ -67,7 +94,7 @@ def report(error: LineDiceError, mover: int | None = None) -> int:
     given = click.get_current_context().params
     seat = context.me(given.get("acting_as")).seat_in(error.game.setup) if error.game else None
     style = style_for(given.get("unicode"), given.get("width"), err=True)
-    emit(fault_lines(error, style, mover if seat is None else seat), err=True)
+    emit_fault(fault_lines(error, style, mover if seat is None else seat))
     return 2 if isinstance(error, FileError | UsageError) else 1
 
 

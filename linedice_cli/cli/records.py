@@ -10,7 +10,7 @@ import click
 from ..errors import Caution, LineDiceError
 from ..i18n import Message
 from . import context, options
-from .output import Progress, emit, finish, progress, report, style_for
+from .output import Progress, emit, emit_fault, finish, progress, report, style_for
 
 if TYPE_CHECKING:
     from ..games.validation import Found, Records
@@ -35,7 +35,7 @@ def with_progress(
 
 
 @click.command()
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=options.PATH)
+@options.paths_argument
 @click.option("--quiet", "-q", is_flag=True)
 @click.option("--json", "as_json", is_flag=True)
 @click.option("--strict", is_flag=True)
@@ -48,8 +48,9 @@ def validate(
 
     reporter = Reporter(as_json, quiet, strict, style_for(unicode, err=True), context.me())
     statuses: Counter[int] = Counter()
+    records = Records(options.game_paths(paths))
     with progress() as line:
-        for reports in with_progress(Records(options.located(paths)), reporter.report, jobs, line):
+        for reports in with_progress(records, reporter.report, jobs, line):
             results: list[str] = []
             for status, result, messages in reports:
                 statuses[status] += 1
@@ -57,7 +58,7 @@ def validate(
                 if messages:
                     line.clear()
                     emit(results)
-                    emit(messages, err=True)
+                    emit_fault(messages)
                     results = []
             if results:
                 line.clear()
@@ -72,12 +73,16 @@ def validate(
 
 
 @click.command()
-@click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=options.PATH)
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=options.PATH)
 @click.option("--check", is_flag=True)
 def fmt(paths: tuple[str, ...], check: bool) -> None:
+    from ..games.validation import files_in
+
     status = 0
-    for path in options.located(paths):
+    for path in files_in(options.located(paths)):
         try:
+            if isinstance(path, LineDiceError):
+                raise path
             if _format(path, check):
                 would = Message("fmt.would-be-rewritten", file=path)
                 emit([would if check else Message("fmt.rewritten", file=path)])
@@ -104,4 +109,4 @@ def _format(path: str, check: bool) -> bool:
 def _warn(path: str, caution: Caution) -> None:
     from ..draw.screen import caution_lines
 
-    emit(caution_lines(caution, path, style_for()), err=True)
+    emit_fault(caution_lines(caution, path, style_for()))

@@ -16,7 +16,7 @@ from ..mail.transport.providers import PROVIDERS, Provider, login_advice, provid
 from ..postal.account.configure import Changes, changed, checked_name, checked_server
 from ..store.settings import SECURITIES, Account, Server, Settings, set_settings_aside
 from . import context, options
-from .output import confirm, emit, finish, progress, report, say, warn, words
+from .output import confirm, emit, emit_fault, finish, progress, report, say, warn, words
 
 if TYPE_CHECKING:
     from ..mail.transport.connection import Login
@@ -330,7 +330,7 @@ def faulty_rows_listed() -> Iterator[None]:
     try:
         yield
     except MembersError as error:
-        emit((f"{error.file}: {words(fault)}" for fault in error.faults), err=True)
+        emit_fault(f"{error.file}: {words(fault)}" for fault in error.faults)
         raise
 
 

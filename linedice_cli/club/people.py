@@ -1,12 +1,15 @@
-"""Changes to the address book that the user asks for. Each is made whole or not at all."""
+"""The address book at work: the changes that the user asks for, and its part in a new game.
 
-from collections.abc import Iterable, Iterator
+Each change is made whole or not at all.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..addresses import same_address
 from ..errors import LimitError, LineDiceError, UsageError
 from ..games.creation import ADDRESS, player_from, with_address
-from ..games.names import Me
+from ..games.names import Me, fitting
 from ..i18n import Message, listed
 from ..notation.record import writable
 from ..rules.game import NAME_LIMIT, Player, Setup, folded
@@ -64,14 +67,20 @@ def import_people(members: list[Person]) -> Imported:
 
 def people_meant_by(text: str, book: AddressBook) -> list[Person]:
     name, address = _parsed(text)
-    found = book.sharing(address) if address else book.by_name(name)
-    if found := [person for person in found if not name or folded(person.name) == folded(name)]:
+    found = book.sharing(address) if address else list(book.people)
+    if found := _called(name, found) if name else found:
         return found
     if not address and ("<" in name or "@" in name):
         raise LineDiceError(Message("people.malformed", text=name))
     if not address:
         raise LineDiceError(Message("people.unknown-name", name=name))
     raise LineDiceError(Message("people.unknown", text=text))
+
+
+def _called(name: str, people: Sequence[Person]) -> list[Person]:
+    """Those of this name, or else of this first name."""
+    names = set(fitting(name, (person.name for person in people)))
+    return [person for person in people if person.name in names]
 
 
 def _known_as(member: Person, book: AddressBook, members: AddressBook) -> Person | None:
@@ -161,11 +170,16 @@ def _remove(people: list[Person], text: str, _amendment: Amendment) -> Iterator[
 
 
 def _the_one(text: str, book: AddressBook) -> Person:
-    first, *others = found = people_meant_by(text, book)
-    if others:
+    person = _the_only(text, people_meant_by(text, book))
+    assert person
+    return person
+
+
+def _the_only(text: str, found: list[Person]) -> Person | None:
+    if len(found) > 1:
         choices = listed((f'"{with_address(p.name, p.addresses[0])}"' for p in found), either=True)
         raise UsageError(Message("people.several", text=text, choices=choices))
-    return first
+    return found[0] if found else None
 
 
 def _parsed(text: str) -> tuple[str, str | None]:
@@ -182,9 +196,6 @@ def _checked(name: str) -> str:
     return name
 
 
-# The address book's part in a new game.
-
-
 def typed_players(typed: Iterable[str], book: AddressBook) -> list[Player]:
     """An address alone gets its name from the address book."""
     players = []
@@ -199,21 +210,26 @@ def typed_players(typed: Iterable[str], book: AddressBook) -> list[Player]:
 def with_known_addresses(
     players: list[Player], me: Me, book: AddressBook
 ) -> tuple[list[Player], list[Message]]:
-    """Each bare name but mine with its address from the book, and a line about each."""
-    my_seat = _my_seat(players, me) if me.addresses else None
+    """Each bare name but mine with its address from the book, and a line about each.
+
+    A first name that fits just one person becomes their whole name; mine only in a game by mail.
+    """
+    myself = [Person(me.name, me.addresses or ("",))] if me.name else []
+    others = [person for person in book.people if not any(map(me.owns, person.addresses))]
     completed, news = list(players), []
     for seat, player in enumerate(players):
-        known = [] if player.address or seat == my_seat else book.by_name(player.name)
-        if len(known) > 1:
-            choices = listed(
-                (f'"{with_address(p.name, p.addresses[0])}"' for p in known), either=True
-            )
-            raise UsageError(Message("people.several", text=player.name, choices=choices))
-        if known:
-            address = known[0].addresses[0]
-            completed[seat] = player._replace(address=address)
-            news.append(Message("new.address-found", name=player.name, address=address))
-    return completed, news
+        is_bare = not (player.address or book.by_name(player.name))
+        known = _the_only(player.name, _called(player.name, myself + others) if is_bare else [])
+        # Beside "Bob Ray", "Bob" is somebody else.
+        if known and not any(folded(other.name) == folded(known.name) for other in completed):
+            completed[seat] = player._replace(name=known.name)
+    my_seat = _my_seat(completed, me) if me.addresses else None
+    for seat, player in enumerate(completed):
+        is_bare = not player.address and seat != my_seat
+        if known := _the_only(player.name, book.by_name(player.name) if is_bare else []):
+            completed[seat] = player._replace(address=known.addresses[0])
+            news.append(Message("new.address-found", name=player.name, address=known.addresses[0]))
+    return completed if any(player.address for player in completed) else players, news
 
 
 def meet_opponents(players: Iterable[Player], me: Me) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..addresses import address_key, same_address
 from ..draw.standings import LeftOut
 from ..errors import FileError, LineDiceError, UsageError
+from ..games.names import fitting
 from ..games.validation import Found, checked
 from ..i18n import Message
 from ..notation.text import Section, meaning
@@ -38,6 +39,8 @@ class PlayedGame(NamedTuple):
     history: str
     """The entries, as a text of which an older copy's is the beginning."""
     checksum: int
+    dice: int
+    """How many were laid."""
 
 
 def result_of(found: Found) -> PlayedGame | LeftOut:
@@ -74,6 +77,7 @@ def result_of(found: Found) -> PlayedGame | LeftOut:
         "" if header.is_dealing or game.is_result_alone else deal,
         history,
         zlib.crc32(found.section.piece.text.encode(errors="replace")),
+        game.number,
     )
 
 
@@ -211,6 +215,9 @@ def _with_aliases(people: Identities, aliases: Iterable[str]) -> Identities:
         if len(sides) != 2 or not all(sides):
             raise UsageError(Message("standings.alias-form", alias=alias))
         old, new = (_meant_by(side, first_keys) for side in sides)
+        # On the right, a first name may be meant as a new name, and must not join two people.
+        if new and "@" not in sides[1] and folded(new[0]) != folded(sides[1]):
+            new = None
         if old is None:
             unused.append(alias)
         elif new is None:
@@ -226,9 +233,11 @@ def _with_aliases(people: Identities, aliases: Iterable[str]) -> Identities:
 
 def _meant_by(text: str, keys: dict[Entrant, str]) -> Entrant | None:
     """By address; else the player of that name who has no address; else the only one so named."""
-    named = [entrant for entrant in keys if folded(entrant[0]) == folded(text)]
+    names = set(fitting(text, (name for name, _ in keys)))
+    named = [entrant for entrant in keys if entrant[0] in names]
     found = [entrant for entrant in keys if same_address(entrant[1], text)]
-    found = found or [entrant for entrant in named if not entrant[1]] or named
+    is_whole = any(folded(name) == folded(text) for name in names)
+    found = found or [entrant for entrant in named if is_whole and not entrant[1]] or named
     if len({keys[entrant] for entrant in found}) > 1:
         raise UsageError(Message("standings.alias-unclear", name=text))
     return found[0] if found else None

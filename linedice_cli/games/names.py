@@ -1,8 +1,8 @@
-"""Who the user is in a game, and which game a word means."""
+"""What a typed name means: which player, who the user is in a game, and which game."""
 
 import os
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +13,7 @@ from ..errors import FileError, LineDiceError, UsageError
 from ..i18n import Message, listed
 from ..notation.parsed import Header
 from ..notation.record import GameRecord
+from ..notation.text import tidy
 from ..rules.game import Setup, folded
 from ..store import files
 from .storage import GameRef
@@ -22,7 +23,28 @@ if TYPE_CHECKING:
     from .folder import GameEntry, GameFolder
 
 
-# Who the user is in a game.
+_MOST_NAMED = 10
+
+
+def fitting(typed: str, names: Iterable[str]) -> list[str]:
+    """The names that are this very one, or else those whose first name it is."""
+    names, wanted = list(dict.fromkeys(names)), folded(tidy(typed))
+    exact = [name for name in names if folded(name) == wanted]
+    # In `Lee, Ann` the first name comes last.
+    return exact or [n for n in names if f"{folded(n.split(', ')[-1])} ".startswith(f"{wanted} ")]
+
+
+def full_name(typed: str, names: Iterable[str]) -> str:
+    """The one name that `typed` fits. If none does, `typed`, for the caller to refuse."""
+    found = fitting(typed, names)
+    if len(set(map(folded, found))) > 1:
+        raise UsageError(_which_of(typed, found))
+    return found[0] if found else typed
+
+
+def _which_of(typed: str, names: list[str]) -> Message:
+    choices = listed(names[:_MOST_NAMED], either=True)
+    return Message("finding.several-people", name=typed, choices=choices)
 
 
 class Me(NamedTuple):
@@ -46,11 +68,7 @@ class Me(NamedTuple):
         """My seat: by address where there is one to compare, else by name."""
         players = list(enumerate(setup.players))
         if self.acting_as:
-            by_address = (
-                s for s, player in players if same_address(player.address, self.acting_as)
-            )
-            named = setup.seat_of(self.acting_as)
-            return next(by_address, None) if named is None else named
+            return self._seat_called(self.acting_as, setup)
         named = setup.seat_of(self.name) if self.name else None
         mine = [seat for seat, player in players if self.owns(player.address)]
         if mine:
@@ -60,12 +78,27 @@ class Me(NamedTuple):
             return None
         return named
 
+    def _seat_called(self, typed: str, setup: Setup) -> int | None:
+        players = setup.players
+        by_address = (s for s, player in enumerate(players) if same_address(player.address, typed))
+        if (seat := setup.seat_of(typed)) is not None or "@" in typed:
+            return next(by_address, None) if seat is None else seat
+        found = fitting(typed, (player.name for player in players))
+        seat = setup.seat_of(found[0]) if len(found) == 1 else None
+        # A referee who is called Ann does not become the player Ann Lee by saying so.
+        address = None if seat is None else players[seat].address
+        is_my_name = folded(typed) == folded(self.name or "")
+        return (
+            None if is_my_name and self.addresses and address and not self.owns(address) else seat
+        )
+
     def referees(self, header: Header) -> bool:
         if not self.acting_as:
             return self.owns(header.referee)
         if self.seat(header) is not None:
             return False
-        is_me = folded(self.acting_as) == folded(self.name or "") and self.owns(header.referee)
+        names = [self.name or "", *(player.name for player in header.setup.players)]
+        is_me = fitting(self.acting_as, names) == [self.name] and self.owns(header.referee)
         by_role = bool(header.referee) and self.acting_as.lower() == "referee"
         return is_me or by_role or same_address(self.acting_as, header.referee)
 
@@ -78,8 +111,10 @@ class Me(NamedTuple):
     def checked_seat(self, header: Header) -> int | None:
         """`seat`, but refusing an `--as` that names nobody in this game."""
         if self.acting_as and not self.takes_part(header):
-            names = listed([player.name for player in header.setup.players])
-            message = Message("turn.no-such-player", name=self.acting_as, players=names)
+            names = [player.name for player in header.setup.players]
+            if len(found := fitting(self.acting_as, names)) > 1:
+                raise LineDiceError(_which_of(self.acting_as, found), code="turn")
+            message = Message("turn.no-such-player", name=self.acting_as, players=listed(names))
             raise LineDiceError(message, code="turn")
         return self.seat(header)
 
@@ -95,20 +130,20 @@ def is_mail_game(header: Header) -> bool:
     return any(player.address for player in header.setup.players)
 
 
-# Which game a word means: a file, a game's id, its file's stem, or an opponent.
-
-
-_MOST_NAMED = 10
-
-
 def locate(name: str, game: str | None = None, into: str | None = None) -> GameRef:
-    """The one game that `name` can mean. Damage on the way is a `UserWarning` with a `Message`."""
+    """The one game that `name` can mean: a file here or in my games folder, an id, or an opponent.
+
+    Damage on the way is a `UserWarning` with a `Message`.
+    """
     if name == files.STDIN or (os.path.exists(name) and not os.path.isdir(name)):
         return GameRef(name, game)
+    mine = into or _settings().games_folder
+    if mine and name.lower().endswith(".ldn") and os.path.isfile(path := os.path.join(mine, name)):
+        return GameRef(path, game)
     is_a_path = os.sep in name or "/" in name
     refs = [] if is_a_path else _meanings(name, game, into)
     if len(refs) > 1:
-        named = (*map(_typed, refs[:_MOST_NAMED]), *(["..."] if refs[_MOST_NAMED:] else []))
+        named = (*map(as_typed, refs[:_MOST_NAMED]), *(["..."] if refs[_MOST_NAMED:] else []))
         raise UsageError(Message("finding.several", name=name, games=named))
     if refs:
         return refs[0]
@@ -117,6 +152,30 @@ def locate(name: str, game: str | None = None, into: str | None = None) -> GameR
     if is_a_path or name.lower().endswith(".ldn"):
         raise FileError(Message("finding.no-file")).in_file(name)
     raise FileError(Message("finding.nothing")).in_file(name)
+
+
+def short_ref(ref: GameRef) -> GameRef:
+    """The game as one would name it here: by its path from this folder or from my games folder.
+
+    `locate` is sure to take it for this file, and no folder is searched for it.
+    """
+    if not os.path.isabs(ref.path):
+        return ref
+    paths = [ref.path]
+    for root in filter(None, (os.curdir, _settings().games_folder)):
+        with suppress(OSError):
+            prefix = os.path.join(os.path.abspath(root), "")
+            path = ref.path.removeprefix(prefix)
+            is_found = root == os.curdir or (path.endswith(".ldn") and not os.path.lexists(path))
+            paths += [path] if is_found and os.path.dirname(prefix) != prefix else []
+    path = min(paths, key=len)
+    return ref._replace(path=os.path.join(os.curdir, path) if path.startswith("-") else path)
+
+
+def as_typed(ref: GameRef) -> str:
+    """`short_ref` as it stands in a command, quoted for the shell."""
+    path, game = short_ref(ref)
+    return str(GameRef(quoted(path), game and quoted(game)))
 
 
 def refs_in(name: str, game: str | None) -> list[GameRef]:
@@ -134,36 +193,56 @@ def games_against(
     name: str, me: Me, folder: "GameFolder", passed_over: Collection[str] = ()
 ) -> list[GameRef]:
     """Games with this opponent, but for the ids `passed_over`: the open ones, if there are any."""
+    found = _by_whole_name(name, me, folder, passed_over)
+    return found or _by_first_name(name, me, folder, passed_over)
+
+
+def _by_whole_name(
+    name: str, me: Me, folder: "GameFolder", passed_over: Collection[str]
+) -> list[GameRef]:
     for only_open in (True, False):
         entries = folder.games_of(name, only_open=only_open)
         if "@" in name:
             entries += folder.games_with(name, only_open=only_open)
-        if refs := [e.ref for e in entries if e.id not in passed_over and _opposes(name, me, e)]:
-            return list(dict.fromkeys(refs))
+        if refs := _opposed(name, me, entries, passed_over):
+            return refs
     return []
 
 
-def _typed(ref: GameRef) -> str:
-    return str(GameRef(quoted(ref.path), ref.game))
+def _by_first_name(
+    name: str, me: Me, folder: "GameFolder", passed_over: Collection[str], only_open: bool = False
+) -> list[GameRef]:
+    found = _opposed(name, me, folder.open_entries(), passed_over)
+    return found if found or only_open else _opposed(name, me, folder.entries(), passed_over)
+
+
+def _opposed(
+    name: str, me: Me, entries: list["GameEntry"], passed_over: Collection[str]
+) -> list[GameRef]:
+    refs = (e.ref for e in entries if e.id not in passed_over and _opposes(name, me, e))
+    return list(dict.fromkeys(refs))
 
 
 def _opposes(name: str, me: Me, entry: "GameEntry") -> bool:
     mine = me.seat_in(Setup(entry.players))
-    return any(
-        folded(player.name) == folded(name) or same_address(player.address, name)
-        for seat, player in enumerate(entry.players)
-        if seat != mine
-    )
+    others = [player for seat, player in enumerate(entry.players) if seat != mine]
+    is_named = fitting(name, (player.name for player in others))
+    return bool(is_named) or any(same_address(player.address, name) for player in others)
+
+
+def _settings() -> "Settings":
+    from ..store.settings import Settings, load_settings
+
+    with suppress(FileError):
+        return load_settings()
+    return Settings()
 
 
 def _meanings(name: str, game: str | None, into: str | None) -> list[GameRef]:
-    """An invitation counts only if nothing else does."""
+    """A first name counts only if no whole name does, and an invitation if nothing else does."""
     from ..store.mail_log import known_files
-    from ..store.settings import Settings, load_settings
 
-    settings = Settings()
-    with suppress(FileError):
-        settings = load_settings()
+    settings = _settings()
     elsewhere, invitations, trouble = known_files()
     _warn(trouble)
     me = Me(settings.name, settings.addresses)
@@ -179,10 +258,13 @@ def _meanings(name: str, game: str | None, into: str | None) -> list[GameRef]:
         by_id = by_id or identified
         if named:
             return list(dict.fromkeys(by_id + named))
+    for folder in searched:
+        if named := _by_first_name(name, me, folder, invitations, only_open=bool(by_id)):
+            return list(dict.fromkeys(by_id + named))
     if by_id or not invitations:
         return by_id
     identified, named = _matches(name, game, me, searched[0], ())
-    return list(dict.fromkeys(identified + named))
+    return list(dict.fromkeys(identified + named)) or _by_first_name(name, me, searched[0], ())
 
 
 def _folders(
@@ -219,7 +301,7 @@ def _matches(
     if paths and name.lower().endswith(".ldn"):
         return [], [GameRef(path, game) for path in paths]
     identified = [] if name in passed_over else folder.copies(name)
-    opposed = games_against(name, me, folder, passed_over)
+    opposed = _by_whole_name(name, me, folder, passed_over)
     # A file and a game inside it are one meaning: the game that --game or the word picks.
     if game is not None:
         identified, opposed = (

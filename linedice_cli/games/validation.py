@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
-from ..draw.screen import caution_lines, fault_lines, status_of, trust_of
+from ..draw.screen import caution_lines, fault_lines, ruling_of, status_of, trust_of
 from ..draw.text import PLAIN, Style
 from ..errors import Caution, FileError, LineDiceError, NotationError, Place
 from ..i18n import ENGLISH, Language, Message, listed
@@ -55,6 +55,18 @@ def game_files(folder: str, passed_over: list[str] | None = None) -> Iterator[st
             del passed_over[_NAMED_FILES + 1 :]
 
 
+def files_in(paths: Iterable[str]) -> Iterator[str | LineDiceError]:
+    """Files as they are, and the game files of each folder. One that has none is a fault."""
+    for given in paths:
+        if given == files.STDIN or not os.path.isdir(given):
+            yield given
+            continue
+        passed_over: list[str] = []
+        found = game_files(given, passed_over)
+        yield next(found, None) or _nothing_found(given, passed_over)
+        yield from found
+
+
 class Records:
     """The records in files and folders, and how far reading them has got."""
 
@@ -65,26 +77,17 @@ class Records:
 
     def total_bytes(self) -> int:
         total = 0
-        for given in self.paths:
-            for path in game_files(given) if os.path.isdir(given) else [given]:
-                with suppress(OSError):
-                    total += os.path.getsize(path) if isinstance(path, str) else 0
+        for path in files_in(self.paths):
+            with suppress(OSError):
+                total += os.path.getsize(path) if isinstance(path, str) else 0
         return total
 
     def __iter__(self) -> Iterator[Found]:
-        for given in self.paths:
-            if given == files.STDIN or not os.path.isdir(given):
-                yield from self._in_file(given)
-                continue
-            passed_over: list[str] = []
-            path = None
-            for path in game_files(given, passed_over):
-                if isinstance(path, str):
-                    yield from self._in_file(path)
-                else:
-                    yield Found(path.file or given, 1, path)
-            if path is None:
-                yield Found(given, 1, _nothing_found(given, passed_over))
+        for path in files_in(self.paths):
+            if isinstance(path, str):
+                yield from self._in_file(path)
+            else:
+                yield Found(path.file or "", 1, path)
 
     def _in_file(self, path: str) -> Iterator[Found]:
         if self._read is not None:
@@ -221,7 +224,7 @@ class Reporter(NamedTuple):
             return self._invalid(found, error)
         status = int(self.strict and bool(record.cautions))
         if self.as_json:
-            return (status, json.dumps(_facts(found, record)), [])
+            return (status, json.dumps(facts_of(found, record)), [])
         messages = [
             line for c in record.cautions for line in caution_lines(c, found.file, self.style)
         ]
@@ -259,10 +262,12 @@ def _summary(found: Found, record: GameRecord, language: Language) -> str:
     names = listed([player.name for player in header.setup.players])
     count = record.game.number
     line = Message("validate.valid", file=found.file, game=game, names=names, count=count)
-    return " ".join(map(language, filter(None, (line, status_of(record), trust_of(record)))))
+    sentences = (line, status_of(record), ruling_of(record), trust_of(record))
+    return " ".join(map(language, filter(None, sentences)))
 
 
-def _facts(found: Found, record: GameRecord) -> dict[str, Any]:
+def facts_of(found: Found, record: GameRecord) -> dict[str, Any]:
+    """What `validate --json` says of a valid record."""
     header, game, seat = record.header, record.game, record.next_seat
     outcome = game.outcome
     return {

@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from tests.helpers import CASES, EXAMPLES, TWO, json_lines, read
 
 GOOD = TWO + '1.S\n[Next "Bob"]\n'
@@ -75,3 +77,33 @@ def test_fmt_leaves_a_file_with_a_fault_and_goes_on(run):
 
 def test_fmt_as_a_filter(run):
     assert run("fmt", "-", input=TWO + 's [next "bob"]').stdout == GOOD
+
+
+@pytest.mark.parametrize("command", ["validate", "standings"])
+def test_my_games_folder_is_the_default(run, command):
+    assert "cli.no-games-folder" in run(command, status=2).said
+    Path("here.ldn").write_text(TWO.replace("Ann", "Here") + "S resign")
+    assert "Here" in run(command).stdout
+    run("setup", "--name", "Ann", "--games-folder", "mine")
+    Path("mine/g.ldn").write_text(TWO + "S resign")
+    assert "Ann" in run(command).stdout and "Here" not in run(command).stdout
+
+
+def test_fmt_takes_folders(run):
+    Path("club/deep").mkdir(parents=True)
+    assert "batch.no-record" in run("fmt", "club", status=1).said
+    for name in ("club/a.ldn", "club/deep/b.LDN", "club/._a.ldn", "club/notes.txt"):
+        Path(name).write_text(TWO + 's [next "Bob"]')
+    Path("club/bad.ldn").write_text(TWO + "Q")
+    assert run("fmt", "club", status=1).said.count("fmt.rewritten") == 2
+    assert Path("club/deep/b.LDN").read_text() == TWO + '1.S\n[Next "Bob"]\n'
+    assert "next" in Path("club/._a.ldn").read_text() + Path("club/notes.txt").read_text()
+
+
+def test_a_long_fault_is_wrapped_unless_a_program_may_read_its_place(run):
+    Path("m.csv").write_text("Jo,j@x.org,Ann,a@x.org")
+    first, *more = run("people", "--import", "m.csv", status=1).stderr.splitlines()
+    assert more and all(line.startswith("  ") for line in more)
+    assert max(map(len, [first, *more])) <= 78
+    Path("g.ldn").write_bytes(TWO.encode("utf-16-le"))
+    assert len(run("validate", "g.ldn", status=1).stderr.splitlines()) == 1

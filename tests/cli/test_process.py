@@ -93,6 +93,13 @@ def test_escapes_in_a_file_or_its_name_never_reach_the_terminal(tmp_path):
     assert not set(screen) & set("\x1b\x07\x9b\u202e")
 
 
+def test_a_long_fault_is_wrapped_on_a_terminal(game, monkeypatch):
+    game.write_bytes(GAME.encode("utf-16-le"))
+    monkeypatch.chdir(game.parent)
+    lines = on_a_terminal("show", game.name).splitlines()
+    assert len(lines) > 2 and max(map(len, lines)) <= 78
+
+
 def test_progress_shows_on_a_terminal():
     assert "%" in on_a_terminal("validate", "--quiet", CASES / "games.ldn")
 

@@ -1,6 +1,7 @@
 """Setting up an account. A provider's preset is only data, and is never contacted."""
 
 import json
+import re
 import socket
 from pathlib import Path
 
@@ -48,12 +49,6 @@ def _only_loopback(monkeypatch):
 def passwords(monkeypatch):
     monkeypatch.setattr(keyring.core, "_keyring_backend", memory := MemoryKeyring())
     return memory.passwords
-
-
-@pytest.fixture
-def smtp(imap):
-    with servers.smtp_server(imap.certificates, imap.security) as server:
-        yield server
 
 
 @pytest.fixture
@@ -110,10 +105,10 @@ def test_a_token_in_place_of_the_password(ann, imap):
         (["--smtp", "CLOSED", "--imap", "CLOSED"], "server.refuses-connection"),
     ],
 )
-def test_each_fault_gets_one_line_for_each_server(ann, flags, expected):
+def test_each_fault_is_told_once_for_each_server(ann, flags, expected):
     closed = f"{HOST}:{servers.free_port()}"
     result = ann("setup", *(closed if flag == "CLOSED" else flag for flag in flags), status=1)
-    assert (result.said.count(expected), len(result.stderr.splitlines())) == (2, 2)
+    assert (result.said.count(expected), len(re.findall(r"(?m)^\S", result.stderr))) == (2, 2)
 
 
 def test_a_test_game_goes_round_and_leaves_no_trace(ann, smtp):

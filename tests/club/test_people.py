@@ -6,7 +6,7 @@ import pytest
 from linedice_cli.games.storage import parse
 from linedice_cli.rules.game import Player
 from linedice_cli.store import contacts
-from tests.club.records import book, header
+from tests.club.records import book, header, names
 from tests.helpers import read
 
 
@@ -94,3 +94,18 @@ def test_writers_at_the_same_time_lose_nobody(tmp_path, monkeypatch):
     found = contacts.load_address_book()
     assert len(found.people) == 12
     assert found.by_address("P3@x.org") == ("P3", ("p3@x.org", "p.3@gmail.com"), "de")
+
+
+def test_a_first_name_that_fits_one_person_is_enough(run):
+    run("setup", "--name", "Ann Lee", "--address", "a@x.org")
+    run("people", "Bob Ray <b@x.org>", "Cy Day <c@x.org>", "Cy Fox <f@x.org>")
+    run("people", "bob", "--language", "de")
+    assert book(run)[0] == "Bob Ray,b@x.org,de"
+    run("new", "g.ldn", "Ann", "bob")
+    seated = [player[:2] for player in header("g.ldn").setup.players]
+    assert seated == [("Ann Lee", "a@x.org"), ("Bob Ray", "b@x.org")]
+    assert "people.several" in run("new", "h.ldn", "Ann", "Cy", status=2).said
+    assert "people.several" in run("people", "Cy", "--remove", status=2).said
+    run("new", "i.ldn", "Ann", "Bob", "--no-lookup")
+    run("new", "j.ldn", "Bob Ray", "Bob")
+    assert (names("i.ldn"), names("j.ldn")) == (("Ann", "Bob"), ("Bob Ray", "Bob"))

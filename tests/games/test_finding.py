@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from linedice_cli.errors import FileError, UsageError
-from linedice_cli.games.names import locate, refs_in
+from linedice_cli.games.names import Me, as_typed, fitting, full_name, locate, refs_in, short_ref
+from linedice_cli.games.storage import GameRef, parse
 from linedice_cli.store import mail_log
 from linedice_cli.store.settings import Settings, save_settings
 from tests.games.test_folder import finished, game, put
@@ -132,3 +133,65 @@ def test_a_command_warns_of_a_damaged_index_and_goes_on(run):
         result = run("show", "bob")
         assert "index.damaged" in result.said and result.stderr.startswith("warning: ")
     assert run("show", "bob").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("ann", ["Ann"]),
+        (" BOB ", ["Bob Ray", "Bob Lee"]),
+        ("bob  lee", ["Bob Lee"]),
+        ("jörg", ["Weiß, Jörg"]),
+        ("Anna Maria", ["Anna Maria Roth"]),
+        *[(typed, []) for typed in ("Bo", "Ray", "")],
+    ],
+)
+def test_whom_a_name_fits(typed, meant):
+    names = ["Ann", "Ann Lee", "Bob Ray", "Bob Lee", "Weiß, Jörg", "Anna Maria Roth"]
+    assert fitting(typed, names) == meant
+    if len(meant) > 1:
+        with pytest.raises(UsageError, match="Bob Ray or Bob Lee"):
+            full_name(typed, names)
+    else:
+        assert full_name(typed, names) == [*meant, typed][0]
+
+
+def test_a_game_by_its_opponents_first_name():
+    put("games/old.ldn", finished("k1", opponent="Bob Ray"))
+    assert meaning("bob") == "old"
+    put("games/ray.ldn", game("k2", opponent="Bob Ray"))
+    put("games/stranger.ldn", game("stranger", opponent="Bob"))
+    invite("stranger")
+    assert meaning("bob") == "ray"
+    put("games/lee.ldn", game("k3", opponent="Bob Lee"))
+    assert asked_about("bob") == ["lee", "ray"]
+    put("bob.ldn", game("k4", opponent="Cy"))
+    assert meaning("bob") == "bob"
+
+
+def test_acting_under_a_first_name(run):
+    players = '[Player "Ann Lee" "a@x.org"][Player "Bob Ray"][Player "Bob Fox"]'
+    put("g.ldn", text := f'[LineDice 1][Referee "ref@x.org"]{players}')
+    assert "finding.several-people" in run("move", "g.ldn", "S", "--as", "bob", status=1).said
+    header = parse(text).header
+    assert Me("Org", ("ref@x.org",), "ann").seat(header) == 0
+    assert Me("Ann Lee", ("a@x.org",), "ann").seat(header) == 0
+    assert Me("Ann", ("ref@x.org",), "ann").referees(header)
+    assert Me("Cy Day", ("ref@x.org",), "cy").referees(header)
+
+
+def test_a_hint_names_a_game_as_one_would_type_it(tmp_path, monkeypatch):
+    for name in ("games/a.ldn", "games/cup/a.ldn", "games/-b c.ldn", "here/x.ldn", "far.ldn"):
+        put(name, game("k"))
+    monkeypatch.chdir("here")
+
+    def typed(name, place=None):
+        ref = GameRef(str(tmp_path / name), place)
+        assert os.path.samefile(locate(*short_ref(ref)).path, ref.path)
+        return as_typed(ref)
+
+    assert typed("games/a.ldn") == "a.ldn" and typed("here/x.ldn", "2") == "x.ldn --game 2"
+    assert typed("games/cup/a.ldn") == "cup/a.ldn" and typed("games/-b c.ldn") == "'./-b c.ldn'"
+    assert typed("far.ldn") == str(tmp_path / "far.ldn")
+    put("a.ldn", game("other"))
+    assert typed("games/a.ldn") == str(tmp_path / "games/a.ldn")
