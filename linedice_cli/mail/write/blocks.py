@@ -28,6 +28,7 @@ class Tone(Enum):
     HEADING = auto()
     NOTICE = auto()
     SAID = auto()
+    """Somebody's own words. They go out as a quote, which no program takes for a reply's own."""
     SMALL = auto()
 
 

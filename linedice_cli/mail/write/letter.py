@@ -4,20 +4,17 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from ...draw.diagram import Scene, lone_tile, scene_of
-from ...draw.screen import is_comment, news_since, status_of, story, table_turned
+from ...draw.diagram import Scene, scene_of
+from ...draw.screen import is_comment, news_since, ruling_of, status_of, story
 from ...draw.text import dice, printable
-from ...draw.view import ONLOOKER, Offer, View, with_reasons
-from ...errors import IllegalMoveError
+from ...draw.view import ONLOOKER, View, with_reasons
 from ...i18n import Language, Message, Text, sentences
 from ...notation.compare import PositionId, position_of
 from ...notation.record import GameRecord, write
-from ...notation.typed import parse_typed
-from ...rules.faces import DIRECTION_WORDS, FACE_WORDS, Entry, Move, Word, arrow_of
-from ...rules.game import GameState, Setup
+from ...rules.faces import Entry, Move, Word
+from ...rules.game import Ending, GameState, Setup
 from .. import marks
-from ..marks import packed
-from ..read.meaning import is_a_move
+from ..read.reply import tap_text
 from .blocks import (
     Block,
     Choice,
@@ -31,128 +28,8 @@ from .blocks import (
     RecordText,
     Tone,
 )
-
-# What the player to move may answer, as a letter offers it.
-
-
-_WORDS: dict[Entry, Text] = {
-    Word.OUT: Message("letter.word.out"),
-    Word.RESIGN: Message("letter.word.resign"),
-}
-
-
-def choices_of(view: View, likely: Entry | None) -> list[Choice]:
-    """Each reply is the entry in the notation. What `likely` may mean comes first."""
-    game = view.game
-    spoken = {parse_typed(word)[0]: when for word, when in view.spoken_options()}
-    if not game.setup.has_hands:
-        spoken.setdefault(Word.OUT, Message("letter.choice.out-on-trust"))
-    if likely is Word.RESIGN:
-        spoken[likely] = Message("letter.choice.resign")
-    elif isinstance(likely, Move) and likely.like and _after(game, likely._replace(number=None)):
-        bluff = Message("offer.bluff", like=FACE_WORDS[likely.like])
-        spoken.setdefault(likely._replace(number=None), bluff)
-
-    found = [(offer.move, _laying(game, offer)) for offer in view.offers() or ()] + [
-        (entry, _saying(game, entry, when))
-        for entry, when in spoken.items()
-        if isinstance(entry, Move | Word)
-    ]
-    choices = [choice._replace(is_likely=_may_mean(likely, entry)) for entry, choice in found]
-    return sorted(choices, key=lambda choice: not choice.is_likely)
-
-
-def turns_the_table(game: GameState, move: Move) -> bool:
-    after = _after(game, move)
-    return after is not None and table_turned(game, after)
-
-
-def _laying(game: GameState, offer: Offer) -> Choice:
-    move, number = offer.move, game.number + 1
-    letters, words = str(move), offer.words
-    effect = Message("offer.closes-the-loop") if offer.closes_loop else None
-    has_two_heads = len(game.table.heads()) > 1
-    after = _after(game, move) if move.direction or has_two_heads else None
-    if after and table_turned(game, after):
-        effect = effect or Message("letter.choice.turns-the-table")
-
-    to = DIRECTION_WORDS[offer.leaving]
-    if move.direction and effect:
-        label = Message(
-            "letter.choice.directed-with-effect",
-            number=number, letters=letters, words=words, to=to, effect=effect,
-        )  # fmt: skip
-    elif move.direction:
-        label = Message(
-            "letter.choice.directed", number=number, letters=letters, words=words, to=to
-        )
-    elif effect := effect or offer.leads:
-        label = Message(
-            "letter.choice.with-effect", number=number, letters=letters, words=words, effect=effect
-        )
-    else:
-        label = Message("letter.choice.die", number=number, letters=letters, words=words)
-    leads_to = scene_of(after) if after else None
-    return Choice(label, f"{number}.{move}", lone_tile(move.face, offer.leaving), leads_to)
-
-
-def _saying(game: GameState, entry: Entry, when: Message) -> Choice:
-    reply, die = str(entry), None
-    if isinstance(entry, Move):
-        reply = f"{game.number + 1}.{entry}"
-        die = lone_tile(entry.shown)._replace(arrow=arrow_of(entry.face, entry.shown))
-    answer = _WORDS.get(entry, reply)
-    return Choice(Message("letter.choice.said", answer=answer, meaning=when), reply, die)
-
-
-def _after(game: GameState, move: Move) -> GameState | None:
-    after = game.copy()
-    try:
-        after.play(move)
-    except IllegalMoveError:
-        return None
-    return after
-
-
-def _may_mean(likely: Entry | None, entry: Entry) -> bool:
-    if not isinstance(likely, Move) or not isinstance(entry, Move):
-        return likely is entry
-    is_same_way = None in (likely.direction, entry.direction) or likely.direction is entry.direction
-    return (likely.face, likely.like) == (entry.face, entry.like) and is_same_way
-
-
-# What a letter tells somebody who has never played.
-
-
-def introduction(writer: str, *, is_invited: bool) -> Message:
-    if not is_invited:
-        return Message("letter.introduction")
-    return Message("letter.invitation", name=writer) if writer else Message("letter.invited")
-
-
-def legend(scene: Scene, game: GameState) -> Text:
-    """The marks in the picture, with what a first move needs to know of the rules."""
-    return sentences(
-        Message("letter.legend.head") if scene.heads else None,
-        Message("letter.legend.dead-end") if scene.dead_end else None,
-        Message("letter.legend.last") if any(tile.is_last for tile in scene.tiles) else None,
-        Message("letter.legend.tail") if scene.tail else None,
-        Message("letter.legend.arrow") if game.setup.bluff and not game.is_over else None,
-    )
-
-
-def rules(setup: Setup) -> Iterator[Prose]:
-    yield Prose(Message("letter.rules.heading"), Tone.HEADING)
-    yield Prose(Message("letter.rules.laying"))
-    yield Prose(Message("letter.rules.faces"))
-    yield Prose(Message("letter.rules.winning"))
-    if setup.bluff:
-        yield Prose(Message("letter.rules.bluff"))
-    if setup.covered:
-        yield Prose(Message("letter.rules.covered"))
-
-
-# What a game's mail says to one reader: first what is new, the table and the moves.
+from .bodies import picture_crop
+from .choices import button, called, options_of, turns_the_table
 
 
 class Letter(NamedTuple):
@@ -195,6 +72,10 @@ class Letter(NamedTuple):
         return View(self.record.game, self.viewer, uncovered=self.is_over)
 
     @property
+    def reader(self) -> str | None:
+        return None if self.viewer == ONLOOKER else self.record.game.name(self.viewer)
+
+    @property
     def is_over(self) -> bool:
         return self.record.game.is_over
 
@@ -221,121 +102,258 @@ class Letter(NamedTuple):
         position = position_of(self.record)
         return [
             Marker(marks.top_line(position.game)),
-            *_opening(self),
+            *_opening(self, medium),
             *(_deal if self.record.header.is_dealing else _position)(self, medium),
             *_record(self, medium),
+            *([Marker(marks.key_line(self.key))] if self.key else []),
             Marker(marks.bottom_line(position, self.taken_back)),
         ]
 
 
-def _opening(letter: Letter) -> Iterator[Block]:
-    writer = letter.writer
+def occasion(event: str, round_number: str | None) -> Text:
+    return Message("letter.round", event=event, number=round_number) if round_number else event
+
+
+def _opening(letter: Letter, medium: Medium) -> Iterator[Block]:
+    """Why the letter comes, and what it wants of its reader."""
+    writer = letter.writer or Message("letter.the-sender")
     if letter.taken_back and not letter.take_back_is_told:
-        asker = writer or Message("letter.the-sender")
-        yield Prose(Message("letter.take-back", name=asker), Tone.NOTICE)
-    yield from (Prose(notice, Tone.NOTICE) for notice in letter.notices if notice)
+        asked = Message("letter.take-back", name=writer)
+        yield Prose(Message("letter.take-back-ruled") if letter.is_ruling else asked, Tone.NOTICE)
+    if letter.is_ruling:
+        yield from _words_of(Message("letter.reason"), letter.note)
+    yield from (Prose(_to_the_reader(letter, text), Tone.NOTICE) for text in letter.notices if text)
+    yield from _did_you_mean(letter)
     if letter.teaches:
         is_invited = letter.viewer != ONLOOKER and not letter.is_over
-        yield Prose(introduction(writer, is_invited=is_invited))
+        yield Prose(_introduction(letter.writer, is_invited=is_invited))
+    if letter.asks_consent:
+        yield from _consent(letter, *letter.asks_consent, medium)
+    if letter.pencil:
+        yield from _pencil(letter, letter.pencil, medium)
+    if ruling := ruling_of(letter.record):
+        yield Prose(ruling, Tone.NOTICE)
     if not (letter.teaches and letter.is_awaited):
-        yield Prose(_headline(letter), Tone.HEADLINE)
-    if note := " ".join(letter.note.split()):
-        said = Message("letter.note", name=writer or Message("letter.the-sender"), text=note)
-        yield Prose(said, Tone.SAID)
+        yield _headline(letter)
+    if not letter.is_ruling:
+        yield from _words_of(Message("letter.talk", name=writer), letter.note)
 
 
-def _headline(letter: Letter) -> Text:
+def _headline(letter: Letter) -> Prose:
+    """How a game has ended is left to its story, so that it is told once."""
+    record, outcome = letter.record, letter.record.game.outcome
     if letter.is_awaited:
-        return Message("letter.your-turn", name=letter.record.game.name(letter.viewer))
-    return status_of(letter.record)
+        return Prose(Message("letter.your-turn", name=letter.reader or ""), Tone.HEADLINE)
+    if not letter.is_over and not record.header.is_dealing:
+        waiting = Message("letter.their-turn", name=record.game.name())
+        return Prose(waiting, Tone.PLAIN if letter.asks_consent else Tone.HEADLINE)
+    if not outcome or outcome.ending is Ending.UNRECORDED:
+        return Prose(status_of(record), Tone.HEADLINE)
+    winner = record.game.name(outcome.winner)
+    if record.ruling:
+        return Prose(Message("letter.won-as-played", name=winner))
+    result = Message("letter.wins", name=winner)
+    if outcome.ending is Ending.SABOTAGE:
+        result = Message("letter.wins-by-sabotage", name=winner)
+    is_mine = outcome.winner == letter.viewer and not letter.pencil_of
+    praise = Message("letter.congratulations") if is_mine else None
+    return Prose(sentences(result, praise), Tone.HEADLINE)
+
+
+def _words_of(source: Message, words: str) -> Iterator[Prose]:
+    if words.strip():
+        yield from (Prose(source), Prose(words, Tone.SAID))
+
+
+def _did_you_mean(letter: Letter) -> Iterator[Prose]:
+    """Only where a yes would name one legal move."""
+    if not (letter.likely and letter.is_awaited) or letter.record.header.seal:
+        return
+    options = options_of(letter.view, letter.language, letter.likely)
+    match [entry for entry, choice in options if choice.is_likely]:
+        case [Word.RESIGN]:
+            question = Message("letter.did-you-mean-to-resign")
+        case [entry]:
+            question = Message("letter.did-you-mean", move=called(entry))
+        case _:
+            return
+    yield Prose(sentences(question, Message("letter.say-yes")), Tone.NOTICE)
+
+
+def _consent(letter: Letter, name: str, move: Text, medium: Medium) -> Iterator[Block]:
+    yield Prose(Message("letter.consent", name=name, move=move), Tone.HEADLINE)
+    yield _request(letter, Message("letter.consent.allow"), "allow", medium)
+    yield _request(letter, Message("letter.consent.refuse"), "refuse", medium)
+    yield Prose(Message("letter.consent.how"), Tone.SMALL)
+
+
+def _pencil(letter: Letter, entry: Entry, medium: Medium) -> Iterator[Block]:
+    until = Message("letter.pencil.for-a-day") if letter.is_over else Message("letter.pencil.until")
+    yield Prose(sentences(Message("letter.pencil", move=called(entry)), until), Tone.NOTICE)
+    yield _request(letter, Message("letter.pencil.withdraw"), "undo", medium)
+    yield _request(letter, Message("letter.pencil.confirm"), "confirm", medium)
+
+
+def _request(letter: Letter, label: Message, what: str, medium: Medium) -> Choice:
+    language = letter.language
+    return _linked(letter, button(label, tap_text(what, language), medium, language))
+
+
+def _linked(letter: Letter, choice: Choice) -> Choice:
+    """A tap quotes nothing, so what it writes must say which position it answers, and for whom."""
+    if letter.record.header.seal:
+        return choice._replace(reply=None)
+    mark = marks.answer_line(position_of(letter.record), letter.key)
+    return choice._replace(reply=f"{choice.reply}\n\n{mark}\n")
+
+
+def _to_the_reader(letter: Letter, text: Text) -> Text:
+    """What is told of the reader in the third person, said to them."""
+    if isinstance(text, str) or letter.reader is None:
+        return text
+    facts = text.arguments
+    if facts.get("bluffer") == letter.reader:
+        return Message("letter.you.were-challenged", name=facts["name"], number=facts["number"])
+    if letter.reader not in (facts.get("name"), facts.get("names")):
+        return text
+    match text.id:
+        case "story.laid":
+            return Message("letter.you.laid", die=facts["die"])
+        case "story.challenged":
+            number, bluffer = facts["number"], facts["bluffer"]
+            return Message("letter.you.challenged", number=number, bluffer=bluffer)
+        case "out.none-fits":
+            return Message("letter.you.none-fits", faces=facts["faces"])
+        case "out.bluff-caught":
+            return Message("letter.you.bluff-caught", number=facts["number"])
+        case "notice.away":
+            return Message("letter.you.are-away", until=facts["until"])
+        case "notice.entered-for":
+            return Message("letter.you.entered-for", writer=facts["writer"])
+    return _SAID_TO_THE_READER.get(text.id, text)
+
+
+_SAID_TO_THE_READER = {
+    "story.resigned": Message("letter.you.resigned"),
+    "story.forfeited": Message("letter.you.forfeited"),
+    "out.no-dice": Message("letter.you.no-dice"),
+    "out.dead-end": Message("letter.you.dead-end"),
+    "letter.closed-the-loop": Message("letter.you.closed-the-loop"),
+    "notice.reminder": Message("letter.you.reminder"),
+    "notice.back": Message("letter.you.are-back"),
+    "notice.entered-by-referee": Message("letter.you.entered-by-referee"),
+}
 
 
 def _deal(letter: Letter, _medium: Medium) -> Iterator[Block]:
     if letter.is_over:
-        yield from map(Prose, story(letter.record, 0))
+        yield from (Prose(_to_the_reader(letter, line)) for line in story(letter.record, 0))
         return
     if letter.is_awaited:
-        yield Prose(Message("letter.sealed.not-dealt", name=letter.record.game.name(letter.viewer)))
-        yield _by_program(letter, f"join {letter.record.header.id}")
+        yield Prose(Message("letter.sealed.not-dealt"))
+        yield _by_program(f"join {letter.record.header.id}")
     yield from _deadline(letter)
     if letter.teaches:
-        yield from rules(letter.record.header.setup)
+        yield from _rules(letter.record.header.setup)
 
 
 def _position(letter: Letter, medium: Medium) -> Iterator[Block]:
-    scene = scene_of(letter.record.game)
-    earlier, latest = _recent_story(letter.record)
+    header, scene = letter.record.header, scene_of(letter.record.game)
+    earlier, latest = _recent_story(letter)
+    latest += _beside_the_move(letter)
     has_table = bool(scene.tiles or scene.heads)
     has_picture = has_table and medium.is_html
-    explained = Prose(legend(scene, letter.record.game), Tone.SMALL)
 
     yield from () if letter.teaches else latest
     yield from [Picture(scene)] if has_table else ()
-    yield from [explained] if letter.teaches and has_picture else ()
+    if letter.teaches and has_picture:
+        yield Prose(_legend(scene, letter.record.game), Tone.SMALL)
     yield from latest if letter.teaches else ()
     yield from _turn(letter, medium)
-    if letter.teaches and not letter.is_over:
-        yield from rules(letter.record.header.setup)
-    if event := letter.record.header.tag("Event"):
-        yield Prose(Message("letter.event", event=event))
-    yield from _hands(letter)
     if has_picture:
         yield from (Prose(Message("letter.table-as-text"), Tone.HEADING), Drawing(scene))
+    if letter.teaches and not letter.is_over:
+        yield from _rules(header.setup)
+    yield from _hands(letter)
     if earlier:
         yield from (Prose(Message("letter.before-that"), Tone.HEADING), *earlier)
+    if event := header.tag("Event"):
+        yield Prose(Message("letter.event", event=occasion(event, header.tag("Round"))), Tone.SMALL)
     yield from _other_replies(letter)
 
 
-def _recent_story(record: GameRecord) -> tuple[list[Prose], list[Prose]]:
+def _recent_story(letter: Letter) -> tuple[list[Prose], list[Prose]]:
     """The last chosen turn, and the round before it, which reaches back to the reader's own."""
+    record, game = letter.record, letter.record.game
     chosen = record.chosen()
     shown = chosen[-len(record.header.setup.players) :]
     first, last = (0 if shown == chosen else shown[0]), (chosen[-1] if chosen else 0)
-    earlier, latest = story(record, first, last), news_since(record.game.before(last), record)
+    earlier, latest = story(record, first, last), news_since(game.before(last), record)
     if not chosen:
         latest = story(record, 0)
     if first == 0:
         opening = [Message("story.comment", text=text) for text in record.comments.get(0, ())]
         earlier, latest = (opening + earlier, latest) if last else (earlier, opening + latest)
+    if game.outcome and game.outcome.ending is Ending.LOOP:
+        latest.append(Message("letter.closed-the-loop", name=game.name(game.turns[-1].seat)))
 
     def told(lines: list[Message]) -> list[Prose]:
-        lines = with_reasons(lines, record.game)
-        return [Prose(line, Tone.SAID if is_comment(line) else Tone.PLAIN) for line in lines]
+        return [
+            Prose(line, Tone.SAID) if is_comment(line) else Prose(_to_the_reader(letter, line))
+            for line in with_reasons(lines, game)
+        ]
 
     return told(earlier), told(latest)
 
 
+def _beside_the_move(letter: Letter) -> Iterator[Prose]:
+    for name, words in letter.talk:
+        yield from _words_of(Message("letter.talk", name=name), words)
+    if letter.pencil_of and letter.is_over:
+        yield Prose(Message("letter.pencil.their-ending", name=letter.pencil_of), Tone.NOTICE)
+    elif letter.pencil_of:
+        yield Prose(Message("letter.pencil.theirs", name=letter.pencil_of), Tone.SMALL)
+
+
 def _turn(letter: Letter, medium: Medium) -> Iterator[Block]:
-    record, game = letter.record, letter.record.game
+    record = letter.record
     if letter.is_over:
         return
     if not letter.is_awaited:
-        yield Prose(Message("letter.nothing-to-do", name=game.name()))
+        yield from () if letter.asks_consent else [Prose(Message("letter.nothing-to-do"))]
         yield from _deadline(letter)
         return
     if letter.teaches:
-        yield Prose(_headline(letter), Tone.HEADLINE)
+        yield _headline(letter)
     yield from _deadline(letter)
     has_buttons = medium.has_buttons and not record.header.seal
-    yield Prose(Message("letter.tap") if has_buttons else Message("letter.legal-moves"))
-    answer_line = marks.answer_line(position_of(record))
-    choices = choices_of(letter.view, letter.likely)
-    turns = any(turns_the_table(game, move) for move in game.legal_moves() if move.direction)
-    first_curve = next((choice for choice in choices if choice.leads_to and turns), None)
-    for choice in choices:
-        if choice is first_curve:
-            yield Prose(Message("letter.first-curve"), Tone.SMALL)
-        reply = None if record.header.seal else f"{choice.reply}\r\n\r\n{answer_line}\r\n"
-        yield choice._replace(reply=reply)
+    yield from _moves(letter, has_buttons=has_buttons)
     if record.header.seal:
-        yield _by_program(letter, f"move {record.header.id} MOVE")
+        yield _by_program(f"move {record.header.id} MOVE")
     else:
         yield Prose(Message("letter.or-reply") if has_buttons else Message("letter.reply"))
+        yield from _talk_is_passed_on(letter)
 
 
-def _by_program(letter: Letter, command: str) -> Prose:
-    name = letter.record.game.name(letter.record.next_seat)
-    return Prose(Message("letter.sealed.how", name=name, command=f"linedice {command} --send"))
+def _moves(letter: Letter, *, has_buttons: bool) -> Iterator[Block]:
+    game = letter.record.game
+    options = options_of(letter.view, letter.language, letter.likely)
+    yield Prose(Message("letter.tap") if has_buttons else Message("letter.legal-moves"))
+    turns = any(turns_the_table(game, move) for move in game.legal_moves() if move.direction)
+    first_curve = next((choice for _, choice in options if choice.leads_to and turns), None)
+    for _, choice in options:
+        if choice is first_curve:
+            yield Prose(Message("letter.first-curve"), Tone.SMALL)
+        yield _linked(letter, choice)
+
+
+def _talk_is_passed_on(letter: Letter) -> Iterator[Block]:
+    if letter.passes_talk_on:
+        yield Prose(Message("letter.talk-is-passed-on"), Tone.SMALL)
+
+
+def _by_program(command: str) -> Prose:
+    return Prose(Message("letter.sealed.how", command=f"linedice {command} --send"))
 
 
 def _deadline(letter: Letter) -> Iterator[Block]:
@@ -353,7 +371,7 @@ def _hands(letter: Letter) -> Iterator[Block]:
     yield Prose(Message("letter.dice-left"), Tone.HEADING)
     for seat, left in enumerate(game.left):
         name: Text = game.name(seat)
-        if seat not in game.active:
+        if seat not in game.active and not letter.is_over:
             name = Message("letter.hand.out", name=name)
         elif seat == letter.viewer:
             name = Message("letter.hand.yours", name=name)
@@ -372,9 +390,12 @@ def _other_replies(letter: Letter) -> Iterator[Block]:
     has_limit = header.time_limit is not None
     could_plan = letter.is_awaited and len(game.active) == 2 and game.left[letter.viewer] > 1
     plan = Message("letter.hint.plan", theirs=game.number + 2, mine=game.number + 3)
+    yield from () if letter.is_awaited else _talk_is_passed_on(letter)
+    has_moved = any(turn.seat == letter.viewer and not turn.forced for turn in game.turns)
     yield Prose(
         sentences(
-            Message("letter.hint.resign-and-undo"),
+            Message("letter.hint.resign"),
+            Message("letter.hint.undo") if has_moved and not letter.pencil else None,
             Message("letter.hint.away") if has_limit else None,
             plan if could_plan and not letter.teaches else None,
         ),
@@ -389,7 +410,7 @@ def _record(letter: Letter, medium: Medium) -> Iterator[Block]:
         yield RecordText(text)
     elif medium.is_pasted:
         yield Prose(Message("letter.record.pasted"), Tone.SMALL)
-        yield RecordText(text if is_shown else packed(text))
+        yield RecordText(text if is_shown else marks.packed(text))
     elif is_shown:
         yield Prose(Message("letter.record.here"), Tone.SMALL)
         yield RecordText(text)
@@ -399,10 +420,41 @@ def _record(letter: Letter, medium: Medium) -> Iterator[Block]:
         yield Prose(Message("letter.record.attached"), Tone.SMALL)
 
 
-# A mail that belongs to no game, such as a club's answer or a puzzle.
+def _introduction(writer: str, *, is_invited: bool) -> Message:
+    if not is_invited:
+        return Message("letter.introduction")
+    return Message("letter.invitation", name=writer) if writer else Message("letter.invited")
+
+
+def _legend(scene: Scene, game: GameState) -> Text:
+    """The marks in the picture, with what a first move needs to know of the rules."""
+    scene = picture_crop(scene).of(scene)
+    return sentences(
+        Message("letter.legend.head") if scene.heads else None,
+        Message("letter.legend.dead-end") if scene.dead_end else None,
+        Message("letter.legend.last") if any(tile.is_last for tile in scene.tiles) else None,
+        Message("letter.legend.tail") if scene.tail else None,
+        Message("letter.legend.arrow") if game.setup.bluff and not game.is_over else None,
+    )
+
+
+def _rules(setup: Setup) -> Iterator[Prose]:
+    yield Prose(Message("letter.rules.heading"), Tone.HEADING)
+    meeting = (
+        Message("letter.rules.open-ends") if setup.open_ends else Message("letter.rules.edges")
+    )
+    yield Prose(sentences(Message("letter.rules.laying"), meeting, Message("letter.rules.out")))
+    yield Prose(Message("letter.rules.faces"))
+    yield Prose(Message("letter.rules.winning"))
+    if setup.bluff:
+        yield Prose(Message("letter.rules.bluff"))
+    if setup.covered:
+        yield Prose(Message("letter.rules.covered"))
 
 
 class Bulletin(NamedTuple):
+    """A mail that belongs to no game, such as a club's answer or a puzzle."""
+
     subject: Text
     language: Language
     paragraphs: tuple[Text, ...]
@@ -423,25 +475,20 @@ class Bulletin(NamedTuple):
         blocks += [Monospaced(self.table)] if self.table else []
         if self.position and self.asks_for_a_move:
             blocks += self._question(self.position, medium)
-        for label, reply in self.links:
-            typed = Message("letter.link-as-text", label=label, reply=" ".join(reply.split()))
-            label = label if medium.has_buttons else typed
-            # A bulletin has no markers, so a quote of it must not read as a move in some game.
-            if is_a_move(self.language(label)):
-                label = Message("letter.option", label=label)
-            blocks.append(Choice(label, reply))
+        blocks += [self._linked(button(*link, medium, self.language)) for link in self.links]
         if scene and medium.is_html:
             blocks += [Prose(Message("letter.table-as-text"), Tone.HEADING), Drawing(scene)]
-        return blocks
+        return blocks + ([Marker(marks.key_line(self.key))] if self.key else [])
 
     def _question(self, game: GameState, medium: Medium) -> Iterator[Block]:
         yield Prose(Message("letter.dice-left"), Tone.HEADING)
         for seat in game.active:
             yield Holding(game.name(seat), View(game).hand(seat) or Message("letter.hand.empty"))
         yield Prose(Message("letter.tap") if medium.has_buttons else Message("letter.legal-moves"))
-        moves = {f"{game.number + 1}.{move}" for move in game.legal_moves()}
-        for choice in choices_of(View(game), None):
-            # With no position to mark it as tapped, `UL` would have two readings in German.
-            typed = self.language(choice.label).partition("(")[0].strip()
-            yield from [choice._replace(reply=typed)] if choice.reply in moves else ()
+        for entry, choice in options_of(View(game), self.language):
+            yield from [self._linked(choice)] if isinstance(entry, Move) and not entry.like else ()
         yield Prose(Message("desk.puzzle-reply"))
+
+    def _linked(self, choice: Choice) -> Choice:
+        mark = marks.answer_line(None, self.key)
+        return choice._replace(reply=f"{choice.reply}\n\n{mark}\n") if mark else choice

@@ -22,13 +22,14 @@ from ...i18n import Message, listed
 from ...notation.compare import position_of
 from .. import marks
 from .blocks import Medium, Picture
-from .bodies import DARK_STYLE, HtmlWriter, picture_crop, plain_body
-from .letter import Bulletin, Letter
+from .bodies import HtmlWriter, picture_crop, plain_body
+from .letter import Bulletin, Letter, occasion
 
 _NO_DOMAIN = "linedice.invalid"
 # At 78 columns, a long Message-ID would be written as encoded words, which breaks threads.
 _ID_POLICY = policy.SMTP.clone(max_line_length=998)
 _LONGEST_NOTE = 1200
+_LONGEST_EVENT = 60
 _ID_HEADERS = (
     "message-id",
     "in-reply-to",
@@ -95,7 +96,11 @@ class Outgoing(NamedTuple):
             return _header_text(self.letter.language(self.letter.subject))
         header = self.letter.record.header
         names = sorted((player.name for player in header.setup.players), key=str.casefold)
-        return marks.subject(_header_text(self.letter.language(listed(names))), header.id or "")
+        about, event, number = listed(names), header.tag("Event"), header.tag("Round")
+        if self.letter.names_round and event:
+            event, number = event[:_LONGEST_EVENT], number and number[:_LONGEST_EVENT]
+            about = Message("letter.subject", event=occasion(event, number), names=about)
+        return marks.subject(_header_text(self.letter.language(about)), header.id or "")
 
     @property
     def reply_addresses(self) -> list[str]:
@@ -150,7 +155,9 @@ def message_bytes(mail: Outgoing, *, as_draft: bool = False) -> bytes:
     if isinstance(mail.letter, Letter):
         headers = _game_headers(mail, mail.letter)
     else:
-        headers = {"In-Reply-To": mail.in_reply_to, "References": mail.in_reply_to}
+        keyed = mail.letter.key and marks.message_id(None, _NO_DOMAIN, mail.letter.key)
+        references = " ".join(filter(None, (keyed, mail.in_reply_to)))
+        headers = {"In-Reply-To": mail.in_reply_to, "References": references}
     headers[marks.KEY_HEADER] = mail.letter.key
     headers[marks.STAMP_HEADER] = str(round(mail.now * 1e6))
     if mail.is_automatic:
@@ -169,9 +176,11 @@ def message_bytes(mail: Outgoing, *, as_draft: bool = False) -> bytes:
 def _game_headers(mail: Outgoing, letter: Letter) -> dict[str, str | None]:
     position = position_of(letter.record)
     thread, note = marks.thread_id(position.game), letter.note.encode()[:_LONGEST_NOTE]
+    # Some providers replace the Message-ID, and the key in it.
+    keyed = letter.key and marks.thread_id(f"{position.game}.k{letter.key}")
     return {
         "In-Reply-To": mail.in_reply_to or thread,
-        "References": " ".join(filter(None, (thread, mail.in_reply_to))),
+        "References": " ".join(filter(None, (thread, keyed, mail.in_reply_to))),
         marks.POSITION_HEADER: str(position),
         marks.ALSO_TO_HEADER: ", ".join(_writable(mail.also_to)),
         marks.TAKE_BACK_HEADER: "yes" if letter.taken_back else None,
@@ -196,13 +205,7 @@ def _add_parts(message: EmailMessage, mail: Outgoing) -> None:
 
     medium = Medium(is_html=True, can_reply=bool(mail.reply_addresses))
     blocks = letter.blocks(medium)
-    page = (
-        f'<!DOCTYPE html>\n<html lang="{language.code}"><head><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f'<meta name="color-scheme" content="light dark"><style>{DARK_STYLE}</style></head>'
-        '<body class="ld-page" style="margin:0">\n'
-        f"{HtmlWriter(language, medium, embed, mail.reply_link).body(blocks)}\n</body></html>\n"
-    )
+    page = HtmlWriter(language, medium, embed, mail.reply_link).body(blocks, "letter.html")
     message.add_alternative(page, subtype="html", cte="quoted-printable")
     rich = message.get_body(("html",))
     assert isinstance(rich, EmailMessage)

@@ -2,8 +2,10 @@
 
 import base64
 import email
-import email.policy
 import re
+from urllib.parse import parse_qs, urlsplit
+
+from lxml import html
 
 from linedice_cli.games.storage import parse
 from linedice_cli.i18n import language
@@ -14,7 +16,9 @@ from linedice_cli.mail.write.letter import Letter
 from linedice_cli.mail.write.message import Mailbox, Outgoing, message_bytes
 from linedice_cli.notation.record import write
 from tests.helpers import CASES, random_record, read
+from tests.servers import READING
 
+KEY = "abcdefgh23456"
 NOW = 1_798_190_000.25
 LOCAL = read(CASES / "mail" / "local.ldn")
 HEAD = '[LineDice 1]\n[Game "k7m2q9xd"]\n'
@@ -47,12 +51,18 @@ def mail_of(text, code="en", viewer=None, reply_to=("ann@example.org",), **detai
 
 
 def received(mail):
-    return email.message_from_bytes(message_bytes(mail), policy=email.policy.default)
+    return email.message_from_bytes(message_bytes(mail), policy=READING)
 
 
 def part(mail, kind="plain"):
     message = received(mail) if isinstance(mail, Outgoing) else mail
     return message.get_body((kind,)).get_content().replace("\r\n", "\n")
+
+
+def taps(mail):
+    """What each link writes."""
+    links = html.fromstring(part(mail, "html")).xpath("//a/@href")
+    return [parse_qs(urlsplit(link).query)["body"][0] for link in links]
 
 
 def texts_of(mail):

@@ -13,7 +13,18 @@ from linedice_cli.mail import marks
 from linedice_cli.mail.write.letter import Bulletin
 from linedice_cli.mail.write.message import Mailbox, message_bytes, wire_address
 from linedice_cli.notation.compare import position_of
-from tests.mail.write.samples import FIRST, LOCAL, SIX, mail_of, part, received
+from tests.mail.write.samples import (
+    ANN_AND_BOB,
+    FIRST,
+    KEY,
+    LOCAL,
+    SIX,
+    mail_of,
+    part,
+    received,
+    taps,
+    texts_of,
+)
 
 
 def test_the_message():
@@ -138,3 +149,42 @@ def test_a_bulletin():
         "mailto:ann@example.org?subject=Re%3A%20Kreuzung&body=join%20cup"
     ]
     assert "<b>one" in page.text_content() and page.xpath("//img[starts-with(@src, 'cid:')]")
+
+
+@pytest.mark.parametrize("is_bulletin", [False, True])
+def test_the_key_is_wherever_a_reply_can_bring_it_back_and_nowhere_else(is_bulletin):
+    mail = mail_of(LOCAL, key=KEY, asks_consent=("Ann", "7.DR"))._replace(in_reply_to="<b@b.org>")
+    if is_bulletin:
+        game, links = mail.letter.record.game, (("Yes", "yes"),)
+        bulletin = Bulletin("Sure?", language("en"), (), (), game, links, True, KEY)
+        mail = mail._replace(letter=bulletin)
+    message = received(mail)
+    carrying = [name for name, value in message.items() if KEY in value]
+    assert sorted(carrying) == ["Message-ID", "References", marks.KEY_HEADER]
+    assert message["References"].endswith(" <b@b.org>") and len(taps(mail)) > 4
+    for text in (*taps(mail), *texts_of(mail), message["Message-ID"], message["References"]):
+        assert marks.keys_in(text) == [KEY]
+    assert not any(KEY.encode() in one.get_content() for one in message.iter_attachments())
+
+
+def test_without_a_key_there_is_no_trace_of_one():
+    message = received(mail := mail_of(LOCAL))
+    assert marks.KEY_HEADER not in message and "(~" not in part(mail)
+
+
+@pytest.mark.parametrize(
+    ("is_automatic", "is_answer", "expected"),
+    [(True, True, "auto-replied"), (True, False, "auto-generated"), (False, True, None)],
+)
+def test_only_an_answer_says_that_it_is_one(is_automatic, is_answer, expected):
+    mail = mail_of(LOCAL)._replace(is_automatic=is_automatic, is_answer=is_answer)
+    assert received(mail)["Auto-Submitted"] == expected
+
+
+def test_a_subject_names_the_event_and_the_round_where_it_is_asked_to():
+    game = ANN_AND_BOB + '[Event "Cup [old]"] [Round "2"]'
+    subject = mail_of(game, "de", names_round=True).subject
+    assert subject == "Line Dice: Cup [old], Runde 2: Ann und Bob [k7m2q9xd]"
+    assert marks.game_in_subject(subject) == "k7m2q9xd"
+    assert mail_of(game).subject == mail_of(ANN_AND_BOB, names_round=True).subject
+    assert len(mail_of(game.replace("Cup", "x" * 999), names_round=True).subject) < 120

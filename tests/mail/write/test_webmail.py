@@ -14,7 +14,9 @@ from linedice_cli.games.storage import parse
 from linedice_cli.i18n import ENGLISH, language
 from linedice_cli.mail.marks import packed, unpacked
 from linedice_cli.mail.write.drafts import Drafts, webmail_page
+from linedice_cli.mail.write.letter import Bulletin
 from linedice_cli.notation.record import write
+from linedice_cli.rules.faces import Face, Move
 from tests.mail.write.samples import COVERED, FIRST, LOCAL, WIDEST, mail_of, texts_of
 
 
@@ -61,7 +63,9 @@ def test_the_button_for_a_new_mail_also_copies_the_message(phone):
 
 
 def test_the_page_hides_covered_dice_but_the_copy_has_the_readers_own(phone):
-    page = webmail_page(mail_of(COVERED, notices=("Bob has no DR.",)), ENGLISH)
+    page = webmail_page(
+        mail_of(COVERED, notices=("Bob has no DR.",), likely=Move(Face.UL)), ENGLISH
+    )
     phone.open(page)
     assert "Ann laid 1.S" in phone.text()
     assert not re.search("UL|DR|up-left|down-right", phone.script("return document.body.innerText"))
@@ -104,6 +108,27 @@ def test_the_page_is_put_where_a_browser_in_a_snap_can_read_it(tmp_path, monkeyp
     path = Path(Drafts(browser=True).write(mail_of(LOCAL), is_alone=True, language=ENGLISH))
     assert opened == [path.as_uri()] and "Your turn" in path.read_text(encoding="utf-8")
     assert not any(name.startswith(".") for name in path.relative_to(tmp_path).parts)
+
+
+def test_the_first_draft_goes_where_it_was_asked_for_and_the_others_beside_it(
+    tmp_path, monkeypatch, capsysbinary
+):
+    monkeypatch.chdir(tmp_path)
+    bulletin = Bulletin("Are you sure?", ENGLISH, ("Well?",))
+    mails = [mail_of(COVERED), mail_of(COVERED, viewer=2), mail_of(LOCAL)._replace(letter=bulletin)]
+    names = {
+        out: [
+            Drafts(out).write(mail, is_alone=False, is_first=mail is mails[0], language=ENGLISH)
+            for mail in mails
+        ]
+        for out in ("a.eml", "-")
+    }
+    assert names == {
+        "a.eml": ["a.eml", "a-3-bob.eml", "a-bob.eml"],
+        "-": ["-", "k7m2q9xd-3-bob.eml", "are-you-sure-bob.eml"],
+    }
+    assert len(os.listdir()) == 5 and capsysbinary.readouterr().out.count(b"X-Unsent") == 1
+    assert "Well?" in webmail_page(mails[2], ENGLISH)
 
 
 def test_drafts_get_names_of_their_own(tmp_path, monkeypatch):
