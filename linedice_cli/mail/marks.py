@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import json
 import re
 import secrets
 import textwrap
@@ -25,6 +26,11 @@ NOTE_HEADER = "X-LineDice-Note"
 ALSO_TO_HEADER = "X-LineDice-Also-To"
 STAMP_HEADER = "X-LineDice-Stamp"
 """Microseconds since 1970. It orders one sender's mails more finely than their Date."""
+SENT_FOR_HEADER = "X-LineDice-Sent-For"
+"""The address that the game has for the writer, where the mail leaves from another."""
+TALK_HEADER = "X-LineDice-Talk"
+"""The other players' talk in the letter, as JSON in base64, for another linedice to show."""
+LONGEST_TALK_HEADER = 30_000
 KEY_HEADER = "X-LineDice-Key"
 KEY_PATTERN = "[a-z2-7]{13}"
 """A reply key: 65 bits in base 32."""
@@ -46,6 +52,7 @@ IN_TEXT = (
 """The top, answer, bottom and key lines, and the answer line of earlier releases."""
 
 _BEFORE_A_KEY = rf"{_OPEN}{_TILDE}|\.k(?={KEY_PATTERN}@)|(?i:{KEY_HEADER}):\s{{0,9}}"
+_KEY = rf"(?:{_BEFORE_A_KEY})({KEY_PATTERN})(?![a-z0-9])"
 
 
 def subject(names: str, game_id: str) -> str:
@@ -82,7 +89,18 @@ def key_line(key: str) -> str:
 
 def keys_in(text: str) -> list[str]:
     """In key lines, links, Message-IDs and headers, from the top."""
-    return re.findall(rf"(?:{_BEFORE_A_KEY})({KEY_PATTERN})(?![a-z0-9])", text)
+    return re.findall(_KEY, text)
+
+
+def without_keys(text: str) -> str:
+    return re.sub(rf"{_KEY}{_CLOSE}?", "…", text)
+
+
+def letter_id(headers: str) -> str:
+    """The first Message-ID of ours in the headers that a bounce hands back."""
+    ours = rf"<(?:linedice\.{POSITION_PATTERN}|bulletin)\.[\w.]{{1,40}}@[^\s<>]{{1,255}}>"
+    found = re.search(rf"(?i:Message-ID):[\s>]{{0,20}}({ours})", headers)
+    return found[1] if found else ""
 
 
 def has_todays_id(text: str) -> bool:
@@ -109,6 +127,22 @@ def position_in_id(text: str) -> PositionId | None:
 def game_in_id(text: str) -> str | None:
     found = re.search(rf"<linedice\.({_ID})[.@]", "".join(text.split()))
     return found[1] if found else None
+
+
+def talk_header(talk: tuple[tuple[str, str], ...]) -> str:
+    """Of each speaker's name and words. It has spaces, at which a header can be folded."""
+    data = json.dumps(talk, ensure_ascii=False).encode(errors="replace")
+    return " ".join(base64.encodebytes(data).decode().split()) if talk else ""
+
+
+def talk_in(header: str) -> tuple[tuple[str, str], ...]:
+    """Nothing if it is damaged."""
+    try:
+        talk = tuple((name, words) for name, words in json.loads(base64.b64decode(header)))
+        "".join(name + words for name, words in talk).encode()
+    except (ValueError, TypeError, RecursionError):
+        return ()
+    return talk
 
 
 def top_line(game_id: str) -> str:

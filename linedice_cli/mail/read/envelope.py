@@ -81,6 +81,8 @@ class Envelope(NamedTuple):
     """The Message-ID of ours that a bounce quotes."""
     bounce_reason: str = ""
     is_delay: bool = False
+    sent_for: str | None = None
+    talk: tuple[tuple[str, str], ...] = ()
 
     def as_personal(self) -> "Envelope":
         """The mail as it reads if its sender is a player, whose mail is never a bounce."""
