@@ -1,9 +1,10 @@
 """The public Python interface. The package exports its names."""
 
 import copy
+import datetime
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from typing import Literal, NamedTuple
 
 from .draw.diagram import diagram, scene_of
@@ -27,11 +28,11 @@ from .notation.tags import is_text_tag, text_tag
 from .rules.faces import FACES
 from .store import files
 
-# A game's text tags as a mapping.
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 class TagMapping(MutableMapping[str, str]):
-    """Letter case in names means nothing. Of a tag that stands twice, the first counts."""
+    """A game's text tags. Letter case in names means nothing; of two alike, the first counts."""
 
     def __init__(self, record_now: Callable[[], GameRecord]) -> None:
         # Each move gives the game a new record.
@@ -75,9 +76,6 @@ class TagMapping(MutableMapping[str, str]):
         place = names.index(name.lower()) if name.lower() in names else len(names)
         later = (tag for tag in header.tags[place:] if tag[0].lower() != name.lower())
         self._record_now().header = header._replace(tags=(*header.tags[:place], *new, *later))
-
-
-# One game, as programs see it.
 
 
 class Outcome(NamedTuple):
@@ -224,9 +222,6 @@ def parse_game(text: str) -> Game:
         raise NotationError(Message("api.several-games")) from None
 
 
-# Games from and to files.
-
-
 class Validation(NamedTuple):
     """The verdict on one record. It has either a `game` or an `error`."""
 
@@ -278,9 +273,6 @@ def write_games(path: str | os.PathLike[str], games: Iterable[Game] | Game) -> N
     files.replace(os.fspath(path), map(str.encode, texts))
 
 
-# What follows from games: who can force a win, and how players rank.
-
-
 class SolveResult(NamedTuple):
     player: str
     """Who is to move."""
@@ -316,8 +308,65 @@ def solve(game: Game, *, seconds: float = 10, anyway: bool = False) -> SolveResu
     return SolveResult(position.name(), solution.result.value, moves, [*map(str, solution.line)])
 
 
+def find(
+    paths: Paths,
+    *,
+    player: str | Iterable[str] = (),
+    winner: str | None = None,
+    ending: str | None = None,
+    status: str | None = None,
+    event: str | None = None,
+    since: str | datetime.date | None = None,
+    until: str | datetime.date | None = None,
+    tags: Mapping[str, str] | None = None,
+    opening: str | None = None,
+    shape: str | None = None,
+    mirror: bool = False,
+    unique: bool = False,
+    duplicates: bool = False,
+) -> Iterator[Game]:
+    """The games in files and folders for which every filter holds, as `linedice find` has them.
+
+    Invalid games are left out with a `UserWarning`. A file that cannot be read raises `FileError`.
+    """
+    from .club.search import Filters, Search
+    from .games.archive import Archive
+
+    players = (player,) if isinstance(player, str) else tuple(player)
+    first, last = (None if day is None else str(day) for day in (since, until))
+    pairs = tuple(f"{name}={text}" for name, text in (tags or {}).items())
+    search = Search(
+        Filters(
+            players,
+            winner,
+            ending,
+            status,
+            event,
+            first,
+            last,
+            pairs,
+            opening,
+            shape,
+            mirror,
+            unique,
+            duplicates,
+        )
+    )
+    archive = Archive(_names_of(paths))
+    for fault in archive.faults:
+        raise fault
+    if archive.invalid:
+        warnings.warn(ENGLISH(Message("find.invalid", count=archive.invalid)), stacklevel=2)
+    return map(Game, archive.records(search.rows(archive)))
+
+
+def _names_of(paths: Paths) -> list[str]:
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return [os.fspath(path) for path in given]
+
+
 def standings(
-    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    paths: Paths,
     *,
     event: str | None = None,
     by: Literal["points", "rating"] | None = None,
@@ -328,8 +377,7 @@ def standings(
     """
     from .club.standings import table_of
 
-    given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    table = table_of([os.fspath(path) for path in given], event, by)
+    table = table_of(_names_of(paths), event, by)
     for one in table.left_out:
         if one.kind == "unreadable":
             raise FileError(one.reason).in_file(one.file)

@@ -16,9 +16,9 @@ from .. import __version__
 from ..errors import FileError, LineDiceError, system_reason
 from ..i18n import Message, listed
 from . import context
-from .help import Described, click_speaking
+from .help import LISTS_ALL, Described, click_speaking
 
-# Under each heading of --help: the commands, and the module that holds each.
+# Under each heading of the help: the commands, and the module that holds each.
 COMMANDS = {
     Message("help.heading.learn"): {
         "rules": "games",
@@ -55,6 +55,8 @@ COMMANDS = {
         "export": "games",
     },
     Message("help.heading.club"): {
+        "record": "tabletop",
+        "find": "search",
         "validate": "records",
         "fmt": "records",
         "standings": "club",
@@ -63,6 +65,10 @@ COMMANDS = {
     },
 }
 _MODULES = {name: module for group in COMMANDS.values() for name, module in group.items()}
+EVERYDAY = (
+    "rules", "play", "puzzle", "new", "show", "move",
+    "setup", "turn", "games", "review", "record", "validate",
+)  # fmt: skip
 
 
 def _reporting(name: str, callback: Callable[..., None]) -> Callable[..., None]:
@@ -157,13 +163,18 @@ class _Commands(Described, click.Group):
         raise click.UsageError(" ".join(map(words, sentences)), ctx)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        shown = _MODULES if ctx.meta.get(LISTS_ALL) else EVERYDAY
         for heading, names in COMMANDS.items():
-            commands = filter(None, (self.get_command(ctx, name) for name in names))
-            with formatter.section(context.language()(heading)):
-                formatter.write_dl([(f"{c.name:11}", c.get_short_help_str()) for c in commands])
+            commands = (self.get_command(ctx, name) for name in names if name in shown)
+            if rows := [(f"{c.name:11}", c.get_short_help_str()) for c in commands if c]:
+                with formatter.section(context.language()(heading)):
+                    formatter.write_dl(rows)
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        self.epilog = context.language()(Message("help.linedice-example"))
+        more = [] if ctx.meta.get(LISTS_ALL) else [Message("help.there-are-more")]
+        self.epilog = "\n\n".join(
+            map(context.language(), [*more, Message("help.linedice-example")])
+        )
         super().format_epilog(ctx, formatter)
 
 

@@ -12,38 +12,46 @@ from .mail import Sending, send_after, send_options
 from .output import emit, is_interactive, say, style_for, warn
 
 if TYPE_CHECKING:
+    from ..games.names import Me
+    from ..notation.record import GameRecord
     from ..rules.game import Player
 
 
-# The `new` command, and the options that describe a new game.
-
-
-_GAME_OPTIONS = [
+_TABLE_OPTIONS = [
     click.option("--dice", type=int, metavar="N"),
     click.option("--quick", is_flag=True),
     click.option("--bluff", is_flag=True),
     click.option("--covered", is_flag=True),
     click.option("--open-ends", is_flag=True),
+    click.option("--event", metavar="TEXT"),
+    click.option("--date", metavar="DATE"),
+    click.option("--no-lookup", is_flag=True),
+]
+_DEAL_OPTIONS = [
     click.option("--shuffle", is_flag=True),
     click.option("--sealed", is_flag=True),
     click.option("--days", type=int, metavar="N"),
     click.option("--leave", type=int, metavar="N"),
-    click.option("--event", metavar="TEXT"),
-    click.option("--date", metavar="DATE"),
     click.option("--referee", metavar="ADDRESS"),
     click.option("--seed", type=int, metavar="N"),
     click.option("--hand", "hands", multiple=True, metavar='"2S 1X ..."'),
     click.option("--start", metavar="FACE"),
     click.option("--no-hands", is_flag=True),
-    click.option("--no-lookup", is_flag=True),
 ]
+
+
+def table_options(command: options.Command) -> options.Command:
+    """Those of `new_game_options` that a game has even if it was played without the program."""
+    for option in reversed(_TABLE_OPTIONS):
+        command = option(command)
+    return command
 
 
 def new_game_options(command: options.Command) -> options.Command:
     """The options that make up `GameOptions`, and `no_lookup`."""
-    for option in reversed(_GAME_OPTIONS):
+    for option in reversed(_DEAL_OPTIONS):
         command = option(command)
-    return command
+    return table_options(command)
 
 
 def players_named(names: list[str], no_lookup: bool) -> tuple[list["Player"], list[Message]]:
@@ -56,6 +64,36 @@ def players_named(names: list[str], no_lookup: bool) -> tuple[list["Player"], li
     players = typed_players(names, book)
     warn(book.trouble, *map(doubt_about, players))
     return with_known_addresses(players, context.me(), book)
+
+
+def file_and_players(
+    names: tuple[str, ...], no_lookup: bool
+) -> tuple[str | None, list["Player"], list[Message]]:
+    """From the arguments `[FILE] PLAYER...`, with the lines of `players_named`."""
+    paths = [name for name in names if name == "-" or name.lower().endswith(".ldn")]
+    if len(paths) > 1:
+        raise UsageError(Message("new.one-file"))
+    players = players_named([name for name in names if name not in paths], no_lookup)
+    return next(iter(paths), None), *players
+
+
+def saved(record: "GameRecord", file: str | None, me: "Me", found: list[Message]) -> str | None:
+    """The path of the new file. None if `file` stands for standard output."""
+    from ..club.people import meet_opponents
+    from ..games import creation
+    from ..notation.record import write
+
+    if file == "-":
+        say(*found, err=True)
+        click.echo(write(record).encode(), nl=False)
+        return None
+    if file:
+        creation.save_as(record, file)
+    else:
+        file = creation.save_in(record, context.settings().games_folder or "")
+    meet_opponents(record.header.setup.players, me)
+    say(*found)
+    return file
 
 
 @click.command()
@@ -77,19 +115,14 @@ def new(
     no_lookup: bool,
     **given: Any,
 ) -> None:
-    from ..club.people import meet_opponents
     from ..draw.screen import position, status_of, story
     from ..games import creation
     from ..games.storage import GameRef
     from ..games.views import view_of
-    from ..notation.record import write
 
-    paths = [name for name in names if name == "-" or name.lower().endswith(".ldn")]
-    players, found = players_named([name for name in names if name not in paths], no_lookup)
+    file, players, found = file_and_players(names, no_lookup)
     how = Sending(*map(given.pop, Sending._fields))
     game_options = creation.GameOptions(**given)
-    if len(paths) > 1:
-        raise UsageError(Message("new.one-file"))
     if bool(rematch) == bool(players):
         raise UsageError(Message("new.name-the-players"))
     if rematch:
@@ -107,16 +140,8 @@ def new(
         record = creation.result_record(players, game_options, winner)
     me.checked_seat(record.header)
 
-    if paths == ["-"]:
-        say(*found, err=True)
-        click.echo(write(record).encode(), nl=False)
+    if not (path := saved(record, file, me, found)):
         return
-    if paths:
-        creation.save_as(record, path := paths[0])
-    else:
-        path = creation.save_in(record, context.settings().games_folder or "")
-    meet_opponents(players, me)
-    say(*found)
     if winner is not None:
         emit([Message("new.result-noted", file=path), status_of(record)])
     else:
@@ -128,9 +153,6 @@ def new(
         send_after([GameRef(path)], me, how)
     if winner is None:
         emit(next_steps(GameRef(path), record, offer_sending=not how.is_wanted))
-
-
-# Commands that only show: `rules`, `show`, `moves`, `replay` and `export`.
 
 
 @click.command()

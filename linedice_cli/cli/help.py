@@ -19,6 +19,8 @@ from ..draw.text import padded, width_of, wrapped
 from ..i18n import ENGLISH, Language, Message
 from . import context
 
+LISTS_ALL = "lists all commands"
+"""In a context's `meta`, for `linedice help`. `--help` lists only the everyday ones."""
 _METAVAR = r"(?<![\w-])[A-Z]{3,}\b"
 _WIDEST_TERM = 30
 
@@ -135,6 +137,7 @@ def option_help(command: str, option: click.Option) -> Message:
 @click.pass_context
 def help(ctx: click.Context, /, command: str | None) -> None:
     top = ctx.find_root()
+    top.meta[LISTS_ALL] = True
     if command is not None:
         assert isinstance(top.command, click.Group)
         name, found, _ = top.command.resolve_command(top, [command])

@@ -8,7 +8,7 @@ from ..i18n import Message, Text, listed, sentences
 from ..notation.parsed import Header
 from ..notation.record import GameRecord
 from ..rules.faces import FACE_WORDS, FACES, RIGHT, UP, Face, Move, Word
-from ..rules.game import GameState, Player, Setup
+from ..rules.game import GameState, Hand, Player, Setup
 from .diagram import diagram, least_height, lone_tile, scene_of, small_picture
 from .text import COLUMNS, PLAIN, Drawn, Style, dice, filled, padded, printable, width_of, wrapped
 from .view import Offer, View
@@ -165,10 +165,21 @@ def moves_explained(view: View, style: Style = PLAIN) -> list[str]:
 
 def all_faces(style: Style = PLAIN) -> list[str]:
     """The six faces side by side, over their names."""
+    names = (Message("faces.caption", letters=f.value, words=w) for f, w in FACE_WORDS.items())
+    return _captioned([style.language(name).split("\n") for name in names], style)
+
+
+def keyed_faces(keys: str, hand: Hand | None, style: Style = PLAIN) -> list[str]:
+    """The six faces over the key for each, its name, and how many of it `hand` holds."""
+    columns = zip(keys, FACE_WORDS.values(), hand or [0] * len(FACES), strict=True)
     captions = [
-        style.language(Message("faces.caption", letters=face.value, words=words)).split("\n")
-        for face, words in FACE_WORDS.items()
+        [f" [{key}]", style.language(name), style.language(dice(count)) if count else ""]
+        for key, name, count in columns
     ]
+    return _captioned(captions, style)
+
+
+def _captioned(captions: list[list[str]], style: Style) -> list[str]:
     widths = [max(12, 2 + max(map(width_of, caption))) for caption in captions]
     rows = zip_longest(*captions, fillvalue="")
     names = [("  " + "".join(map(padded, row, widths))).rstrip() for row in rows]

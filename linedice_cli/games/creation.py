@@ -12,14 +12,13 @@ from typing import NamedTuple
 from ..errors import LineDiceError, SetupError, UsageError
 from ..i18n import Message, known_languages, listed
 from ..notation.parsed import DAYS_RANGE, DEFAULT_LEAVE, LEAVE_RANGE, Header, Seal
-from ..notation.reader import parse_hand
 from ..notation.record import GameRecord, writable, write
 from ..notation.typed import parse_typed
 from ..rules.faces import FACES, Face, Move
 from ..rules.game import QUICK_DICE, Player, Setup
 from ..store import files
 from ..store.files import slug
-from .names import Me
+from .names import Me, full_name
 
 # Dates as people type them. One that reads two ways is refused.
 
@@ -41,7 +40,7 @@ def date_from(text: str) -> datetime.date:
 
 
 def _readings(text: str) -> Iterator[datetime.date]:
-    text = re.sub(r"(?<=[0-9])(?:st|nd|rd|th)\b", "", text)
+    text = re.sub(r"(?<=[0-9])(?:st|nd|rd|th)\b|[T ][0-9]{1,2}:[0-9]{2}.*", "", text)
     text = re.sub(r"^([0-9]{4})([0-9]{2})([0-9]{2})$", r"\1-\2-\3", text)
     parts = re.findall(_PARTS, text)
     if len(parts) != 3 or re.sub(rf"{_PARTS}|[-./,\s]", "", text) or re.search("[0-9]{5}", text):
@@ -174,9 +173,10 @@ def new_record(players: list[Player], game_options: GameOptions) -> GameRecord:
     _check_together(game_options, len(players))
     dice = random.SystemRandom() if game_options.seed is None else random.Random(game_options.seed)
     if game_options.hands:
-        players = [
-            p._replace(hand=parse_hand(h)) for p, h in zip(players, game_options.hands, strict=True)
-        ]
+        from ..notation.path import read_hand
+
+        hands = map(read_hand, game_options.hands)
+        players = [p._replace(hand=hand) for p, hand in zip(players, hands, strict=True)]
     if game_options.shuffle and not game_options.sealed:
         players = dice.sample(players, len(players))
     start = _face(game_options.start) if game_options.start else None
@@ -202,14 +202,20 @@ def result_record(players: list[Player], game_options: GameOptions, winner: str)
     if game_options.sealed or _has_given_dice(game_options._replace(no_hands=False)):
         raise UsageError(Message("new.winner-has-no-dice"))
     setup = game_options.setup(players)
-    winner = writable(winner, Message("new.a-name"))
-    if setup.seat_of(winner) is None:
-        winner = player_from(winner).name
-    if setup.seat_of(winner) is None:
-        names = listed(player.name for player in players)
-        raise SetupError(Message("new.winner-unknown", name=winner, names=names), code="player")
+    winner = players[winning_seat(setup, winner)].name
     setup = setup._replace(dice=_hand_size(setup, game_options))
     return GameRecord(Header(setup, new_id(), _tags(game_options))).with_result(winner)
+
+
+def winning_seat(setup: Setup, typed: str) -> int:
+    name = writable(typed, Message("new.a-name"))
+    names = [player.name for player in setup.players]
+    if (seat := setup.seat_of(name)) is None:
+        seat = setup.seat_of(full_name(player_from(name).name, names))
+    if seat is None:
+        unknown = Message("new.winner-unknown", name=name, names=listed(names))
+        raise SetupError(unknown, code="player")
+    return seat
 
 
 def _tags(game_options: GameOptions) -> tuple[tuple[str, str], ...]:

@@ -6,7 +6,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from ..i18n import Message
-from ..rules.faces import Move
+from ..rules.faces import Move, spelled
 from ..rules.game import Turn, folded
 from .parsed import ROLL_TAG, Comment, Header
 from .record import GameRecord, spell
@@ -130,7 +130,7 @@ def likeness(record: GameRecord) -> str:
     if game.number < _DICE_OF_A_COPY:
         return ""
     seats = [(folded(meaning(name)), hand) for name, _, hand in game.setup.players]
-    dice = " ".join([str(turn.entry) for turn in game.turns if isinstance(turn.entry, Move)])
+    dice = " ".join([spelled(entry) for _, entry, _, _ in game.turns if type(entry) is Move])
     return hashlib.sha256(f"{seats} {game.setup.start} {dice}".encode()).hexdigest()[:16]
 
 

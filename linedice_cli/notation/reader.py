@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
 
-from ..errors import LimitError, LineDiceError, NotationError, SetupError
+from ..errors import LimitError, LineDiceError, NotationError
 from ..i18n import Message
 from ..rules.faces import FACES, Direction, Face, Move, Word
 from ..rules.game import GameState, Hand
@@ -145,19 +144,6 @@ def read_record(section: Section) -> ParsedRecord:
     header = header_of(tags, piece, version, is_result_alone=is_result_alone)
     sealed_at = seal_offset(tags) if header.seal else 0
     return ParsedRecord(header, items, iter(offsets), closer, sealed_at, is_result_alone, version)
-
-
-def parse_hand(text: str) -> Hand:
-    """A hand as it stands in a Player tag, such as `2S 1X UL`."""
-    from .parser import parse
-
-    if not re.search(r'[]"]', text):
-        with suppress(GrammarStop):
-            (player,) = parse(f'[LineDice 1][Player "" "" {text}]', "record_1").tags
-            hand: Hand | None = player.values[-1]
-            if hand:
-                return hand
-    raise SetupError(Message("setup.not-a-hand", text=text))
 
 
 def _version(piece: Piece) -> int:

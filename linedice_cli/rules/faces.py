@@ -1,6 +1,7 @@
 """The six faces, the four directions, and the entries that a player can choose."""
 
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..i18n import Message
@@ -48,9 +49,15 @@ class Move(NamedTuple):
         return self.like or self.face
 
     def __str__(self) -> str:
-        bluff = f"={self.like}" if self.like else ""
-        direction = f"-{self.direction}" if self.direction else ""
-        return f"{self.face}{bluff}{direction}"
+        return spelled(self)
+
+
+@lru_cache(1024)
+def spelled(move: Move) -> str:
+    """`str(move)`, several times as fast."""
+    bluff = f"={move.like}" if move.like else ""
+    direction = f"-{move.direction}" if move.direction else ""
+    return f"{move.face}{bluff}{direction}"
 
 
 class Departure(NamedTuple):

@@ -42,10 +42,11 @@ class FileIndex(Generic[Summary]):
         scope: str,
         summarise: Callable[[str], Summary],
         is_watched: Callable[[Summary], bool],
+        folder: str = "games",
     ) -> None:
         self._scope, self._summarise, self._is_watched = scope, summarise, is_watched
         name = f"{zlib.crc32(os.fsencode(f'{_WRITER} {scope}')):08x}"
-        self._stem = os.path.join(folders.cache_folder(), "games", name)
+        self._stem = os.path.join(folders.cache_folder(), folder, name)
         self.trouble: Message | None = None
         self._settled: dict[str, tuple[int, int, Summary]] = {}
         """By path: the file's stamp, the checksum of its bytes, and its summary."""
