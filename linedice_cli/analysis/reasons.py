@@ -9,13 +9,18 @@ from typing import NamedTuple
 
 from ..engine.board import Position
 from ..engine.estimate import ranked
-from ..engine.search import Budget, Prover, Result
+from ..engine.search import FIRST_SHARE, Budget, Prover, Result
 from ..i18n import Message
 from ..rules.faces import OPPOSITE, Face, Move, Word
 from ..rules.game import GameState
 from ..rules.table import STEP, Placement, Table
 
-# The ideas that win games, and how to recognise them on a table.
+USUAL_EFFORT = 1_500
+"""The positions spent on finding the longest defence."""
+_LEAST_EFFORT = 60
+"""Granted even when the time is up: a few milliseconds, which explain most short wins."""
+_HORIZON = 3
+"""So many dice ahead, a line never overlooks a win."""
 
 
 class Theme(StrEnum):
@@ -86,9 +91,6 @@ def is_overpass(table: Table, way: Placement) -> bool:
     if not table.heading or table.closes_loop(way):
         return False
     return any(cell == table.head + STEP[way.leaving] for cell, _ in table.dice)
-
-
-# How soon a win can be forced, and with which finish. The engine only says whether.
 
 
 class TooDeep(Exception):
@@ -200,18 +202,6 @@ class ShortWins:
                 move = next(move for move, after in branches if self.length(after, rest) == rest)
             yield move
             variation = variation.after(move)
-
-
-# Why a move wins or loses: the line that shows it, and what is proved of all other lines.
-
-
-USUAL_EFFORT = 1_500
-"""The positions spent on finding the longest defence."""
-_LEAST_EFFORT = 60
-"""Granted even when the time is up: a few milliseconds, which explain most short wins."""
-_HORIZON = 3
-"""So many dice ahead, a line never overlooks a win."""
-_FIRST_SHARE = 64
 
 
 class Reason(NamedTuple):
@@ -337,7 +327,7 @@ class Explainer:
     def _proved_move(self, variation: Variation, hero: int, wanted: Result) -> Move | None:
         """The moves take turns with growing shares, so that a hard one cannot hide an easy one."""
         waiting = {way.move: after for way, after in ranked(variation.position)}
-        share = _FIRST_SHARE
+        share = FIRST_SHARE
         while waiting:
             for move, after in list(waiting.items()):
                 result = self._prover.attempt(after, hero, self._budget, share)

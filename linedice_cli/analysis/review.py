@@ -20,11 +20,24 @@ from ..rules.game import GameState
 from .explanations import in_words, line_diagram, paragraph, told
 from .reasons import Explainer, Reason
 
-# Which games the engine may be put to work on, and its move in one of them.
-
-
 COVERED = Message("reason.covered")
 STANDARD_RULES = Message("analysis.standard-rules")
+
+CHECKSUMS_TAG = "ReviewComments"
+"""Holds a checksum of each comment that a review wrote, so that the next one can replace them."""
+_SHARE_FOR_REASONS = 0.2
+_STANDINGS = {
+    Result.WIN: Message("review.winning"),
+    Result.LOSS: Message("review.no-forced-win"),
+    Result.UNKNOWN: Message("review.not-proved"),
+}
+
+_RESULT_WORDS = {
+    Result.WIN: Message("solve.win"),
+    Result.LOSS: Message("solve.loss"),
+    Result.UNKNOWN: Message("solve.unknown"),
+}
+_SECONDS_FOR_THE_OTHERS = 1
 
 
 def needs_consent(record: GameRecord) -> bool:
@@ -60,19 +73,6 @@ def position_to_solve(record: GameRecord, number: int | None, anyway: bool) -> G
 def computer_move(record: GameRecord, level: str | None, seconds: float, anyway: bool) -> Entry:
     game = position_to_solve(record, None, anyway)
     return Computer(Level(level or Level.HARD), seconds, random.Random()).choose(game)
-
-
-# A game's mistakes with their reasons: on the screen, and as comments in a copy.
-
-
-CHECKSUMS_TAG = "ReviewComments"
-"""Holds a checksum of each comment that a review wrote, so that the next one can replace them."""
-_SHARE_FOR_REASONS = 0.2
-_STANDINGS = {
-    Result.WIN: Message("review.winning"),
-    Result.LOSS: Message("review.no-forced-win"),
-    Result.UNKNOWN: Message("review.not-proved"),
-}
 
 
 class Mistake(NamedTuple):
@@ -195,17 +195,6 @@ def without_review(record: GameRecord) -> GameRecord:
 
 def _checksum(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')):08x}"
-
-
-# What `solve` says: the result of each move, and why.
-
-
-_RESULT_WORDS = {
-    Result.WIN: Message("solve.win"),
-    Result.LOSS: Message("solve.loss"),
-    Result.UNKNOWN: Message("solve.unknown"),
-}
-_SECONDS_FOR_THE_OTHERS = 1
 
 
 def reasons_for(game: GameState, solution: Solution, seconds: float) -> list[Reason]:

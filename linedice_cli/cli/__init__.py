@@ -97,10 +97,10 @@ def _reporting(name: str, callback: Callable[..., None]) -> Callable[..., None]:
 
 def _check_context(name: str) -> None:
     """Faults in the settings stop no command, and nothing stops those that help to mend them."""
-    from .output import emit, warn, words
+    from .output import emit_fault, warn, words
 
     if fault := context.settings_fault():
-        emit([f"{fault.file}: warning[settings]: {words(fault.text)}"], err=True)
+        emit_fault([f"{fault.file}: warning[settings]: {words(fault.text)}"])
     warn(context.unknown_language_in_settings())
     if error := context.unknown_language_in_variable():
         if name not in ("setup", "help"):

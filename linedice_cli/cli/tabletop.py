@@ -1,5 +1,6 @@
 """The `record` command, and its questions about a game that lies on the table."""
 
+import io
 import os
 import re
 import shutil
@@ -105,6 +106,9 @@ class _Terminal:
         self.typed = ""
         """What stood in the line when it was last drawn."""
         self._err = err
+        if isinstance(sys.stdin, io.TextIOWrapper):
+            # As for arguments, so that a name in another encoding is read, and nothing is lost.
+            sys.stdin.reconfigure(errors="surrogateescape")
 
     @property
     def height(self) -> int | None:
@@ -220,7 +224,7 @@ class _Interview:
         except (KeyboardInterrupt, click.Abort, LineDiceError):
             if steps := self._sighting().path.steps:
                 path = quoted(_spelled(steps))
-                emit([Message("record.so-far", option=f"--path {path}")], err=True)
+                emit(["", Message("record.so-far"), f"  --path {path}"], err=True)
             raise
 
     def _until_right(self) -> "Recording":

@@ -20,7 +20,14 @@ from ..rules.game import Ending, GameState
 from ..rules.table import coordinates
 from .text import PLAIN, Drawn, Style, filled, wrapped
 
-# What lies where: the one description of a table that every diagram and picture is drawn from.
+# Dice are drawn with the Unicode characters, which say more, and then reduced to ASCII.
+_TO_ASCII = str.maketrans("─│┌┐└┘├┤┬┴┼━┃┏┓┗┛┿╂╸╺↑↓←→●", "-|+++++++++########)(^v<>o")
+_ARROWS = {UP: "↑", DOWN: "↓", LEFT: "←", RIGHT: "→"}
+_BENDS = {"UL": "┛", "UR": "┗", "DL": "┓", "DR": "┏", "UD": "┃", "DU": "┃", "LR": "━", "RL": "━"}
+# Indexed by the dice around a grid point: 1 up-left, 2 up-right, 4 down-left, 8 down-right.
+_CORNERS = " ┘└┴┐┤┼┼┌┼├┼┬┼┼┼"
+
+FRAME, PATH, LAST, MARK, LABEL = "2", "1;36", "1;33", "1;35", ""
 
 
 class Tile(NamedTuple):
@@ -89,19 +96,6 @@ def scene_of(game: GameState) -> Scene:
         Spot(*coordinates(tail[0]), tail[1]) if tail else None,
         heads[0] if game.outcome and game.outcome.ending is Ending.SABOTAGE else None,
     )
-
-
-# Dice as characters: a grid to draw on, in ASCII or in Unicode box drawing.
-
-
-# Dice are drawn with the Unicode characters, which say more, and then reduced to ASCII.
-_TO_ASCII = str.maketrans("─│┌┐└┘├┤┬┴┼━┃┏┓┗┛┿╂╸╺↑↓←→●", "-|+++++++++########)(^v<>o")
-_ARROWS = {UP: "↑", DOWN: "↓", LEFT: "←", RIGHT: "→"}
-_BENDS = {"UL": "┛", "UR": "┗", "DL": "┓", "DR": "┏", "UD": "┃", "DU": "┃", "LR": "━", "RL": "━"}
-# Indexed by the dice around a grid point: 1 up-left, 2 up-right, 4 down-left, 8 down-right.
-_CORNERS = " ┘└┴┐┤┼┼┌┼├┼┬┼┼┼"
-
-FRAME, PATH, LAST, MARK, LABEL = "2", "1;36", "1;33", "1;35", ""
 
 
 class Size(NamedTuple):
@@ -217,9 +211,6 @@ def small_picture(tile: Tile, style: Style) -> list[str]:
     canvas = Canvas(SMALL)
     canvas.draw_tiles([tile])
     return canvas.lines(style)
-
-
-# The table as a text diagram that fits the screen, with its legend.
 
 
 def diagram(

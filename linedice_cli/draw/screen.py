@@ -194,9 +194,6 @@ def table_turned(before: GameState, after: GameState) -> bool:
     return after.table.dice[0][1].heading is not RIGHT
 
 
-# What has happened in a game, as sentences.
-
-
 def title_of(header: Header) -> Message:
     return Message("story.title", names=listed(player.name for player in header.setup.players))
 
@@ -296,9 +293,6 @@ def _turning(before: GameState, after: GameState) -> list[Message]:
     return [Message("story.table-turned")] if table_turned(before, after) else []
 
 
-# The one place where a fault or a warning becomes text.
-
-
 def fault_lines(error: LineDiceError, style: Style = PLAIN, viewer: int | None = None) -> list[str]:
     """`FILE:LINE:COLUMN: error[CODE]: message`, the source line, and the game at that point."""
     first, *more = style.language(error.text).split("\n")
@@ -342,9 +336,6 @@ def _source_line(place: Place) -> list[str]:
         room -= len(before)
         after = after if len(after) <= room else after[: room - 3] + "..."
     return [f"    {before}{after}", f"    {' ' * width_of(before)}^"]
-
-
-# The game and its notation, taught in two screens.
 
 
 def lesson(style: Style) -> list[str]:

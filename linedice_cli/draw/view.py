@@ -167,9 +167,6 @@ class View:
         return Message("trust.no-hands", kinds=listed(kinds))
 
 
-# Why a player is out, for readers who were not at the table.
-
-
 def why_out(game: GameState, seat: int) -> Message:
     """`seat` must be out."""
     index = max(index for index, turn in enumerate(game.turns) if turn.seat == seat)

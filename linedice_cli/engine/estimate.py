@@ -153,9 +153,6 @@ def _side_by_side(weights: Sequence[int]) -> int:
     return int.from_bytes(lifted, "little") - SIGNS
 
 
-# Which move to try first. A guess: it decides how fast a proof is found, never what it says.
-
-
 def ranked(position: Position) -> list[tuple[Placement, Position]]:
     """The legal placements and where they lead, the most promising first."""
     branches = _branches(position)

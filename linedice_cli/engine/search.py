@@ -35,13 +35,31 @@ from .board import (
 )
 from .estimate import ALTERNATING_SUM, LOWER_HALF, SIGNS, UPPER_HALF, Network, fitted, ranked
 
-# Counts positions, and stops a search when its time or its share of positions is used up.
-
-
 FIRST_SHARE = 64
 """The positions that a move gets in the first round of a search. Each round doubles them."""
 _POSITIONS_PER_LOOK = 16
 _SECONDS_PER_REPORT = 0.25
+
+Proof = tuple[int, int, int, bool]
+"""Its terms besides the board, the cells it relies on, what they hold, and who wins."""
+
+CAPACITY = 400_000
+"""A proof takes less than a kilobyte."""
+_PROOFS_PER_KEY = 48
+
+# A proof's terms are two hands in one integer: what the winner needs, and above it, from bit
+# `_LOSER`, what the loser must lack. If the proof relies on the first die it needs the tail on the
+# same side, as if that were one more die in the winner's hand.
+_LOSER = BEYOND_DICE.bit_length() + 3
+_SCARCE = (1 << 2 * LAYER) - 1
+"""Whether a hand has none, one or more of each face. Proofs are filed by this."""
+
+_SIDES = [
+    sum(CELL << HEAD + STEPS[side] for side in range(4) if side != heading ^ 2)
+    for heading in range(4)
+]
+
+_OPENINGS_KEPT = 20_000
 
 
 @contextmanager
@@ -61,6 +79,8 @@ class Spent(Exception):
 
 
 class Budget:
+    """Counts positions, and stops a search when its time or its share of them is used up."""
+
     def __init__(self, seconds: float, progress: Callable[[int], None] | None = None) -> None:
         now = monotonic()
         self.positions = 0
@@ -95,19 +115,8 @@ class Budget:
         self._next_look = min(self.positions + _POSITIONS_PER_LOOK, self._share_end)
 
 
-# The table of proofs, of bounded size.
-
-
-Proof = tuple[int, int, int, bool]
-"""Its terms besides the board, the cells it relies on, what they hold, and who wins."""
-
-CAPACITY = 400_000
-"""A proof takes less than a kilobyte."""
-_PROOFS_PER_KEY = 48
-
-
 class Proofs:
-    """Shelved by the number of dice in the key.
+    """The table of proofs, of bounded size, shelved by the number of dice in the key.
 
     When the table is full, the fullest shelf is cleared. That one holds many small proofs, so the
     few costly ones from near the start of a search survive.
@@ -141,27 +150,17 @@ class Proofs:
         self._sizes[dice] = 0
 
 
-# The search for two players.
-#
-# Between two, closing the loop loses just as going out does, so it is like a die that leads into a
-# dead end, and one more die never hurts. A proof therefore holds wherever the winner has the dice
-# that it uses, the loser has none that it counts on their lacking, and the cells that it relies on
-# are the same.
-#
-# Only losses are kept. A win is one move that leads to a loss, and looking for such a move before
-# any is searched makes the proofs share their branches.
-
-
-# A proof's terms are two hands in one integer: what the winner needs, and above it, from bit
-# `_LOSER`, what the loser must lack. If the proof relies on the first die it needs the tail on the
-# same side, as if that were one more die in the winner's hand.
-_LOSER = BEYOND_DICE.bit_length() + 3
-_SCARCE = (1 << 2 * LAYER) - 1
-"""Whether a hand has none, one or more of each face. Proofs are filed by this."""
-
-
 class Duel:
-    """A search from one table, whose tail is on the side `tail`."""
+    """The search for two players, from one table whose tail is on the side `tail`.
+
+    Between two, closing the loop loses just as going out does, so it is like a die that leads into
+    a dead end, and one more die never hurts. A proof therefore holds wherever the winner has the
+    dice that it uses, the loser has none that it counts on their lacking, and the cells that it
+    relies on are the same.
+
+    Only losses are kept. A win is one move that leads to a loss, and looking for such a move before
+    any is searched makes the proofs share their branches.
+    """
 
     def __init__(
         self, proofs: Proofs, budget: Budget, tail: int, network: Network, open_ends: bool = False
@@ -254,20 +253,12 @@ class Duel:
         return terms | (terms & STACK[face_bit]) << LAYER | face_bit, beyond | fits, 0, True
 
 
-# The search for one player, the hero, against all the others as a team.
-#
-# In a team a spare die can hurt, as it may force its holder to close the loop. So these proofs hold
-# only for exactly the same hands.
-
-
-_SIDES = [
-    sum(CELL << HEAD + STEPS[side] for side in range(4) if side != heading ^ 2)
-    for heading in range(4)
-]
-
-
 class Crowd:
-    """A search from one table, whose tail is on the side `tail`."""
+    """The search for the hero against all the others as a team. `tail` is as for a `Duel`.
+
+    In a team a spare die can hurt, as it may force its holder to close the loop. So these proofs
+    hold only for exactly the same hands.
+    """
 
     def __init__(self, proofs: Proofs, budget: Budget, tail: int, open_ends: bool = False) -> None:
         self._proofs = proofs
@@ -335,12 +326,6 @@ class Crowd:
         return self._network.estimate(board, heading, foe, rest, replies)
 
 
-# Proves positions: walks the opening, hands the rest to a search, and shares out the effort.
-
-
-_OPENINGS_KEPT = 20_000
-
-
 class Result(StrEnum):
     WIN = "win"
     LOSS = "loss"
@@ -356,7 +341,10 @@ def best_of(moves: Mapping[Move, Result]) -> Result:
 
 
 class Prover:
-    """Keeps its proofs, which are true for any seat in any game under the same rules."""
+    """Walks the opening, hands the rest to a search, and shares out the effort.
+
+    It keeps its proofs, which are true for any seat in any game under the same rules.
+    """
 
     def __init__(self) -> None:
         self._proofs = (Proofs(), Proofs())

@@ -12,10 +12,12 @@ from .board import Position
 from .estimate import ranked
 from .search import FIRST_SHARE, Budget, Prover, Result, best_of, collector_paused
 
-# Whether the player to move can force a win, with which moves, and how.
+__all__ = ["Assessment", "Computer", "Level", "Result", "Solution", "review", "solve"]
 
-
-__all__ = ["Result", "Solution", "solve"]
+_MEDIUM_SLIPS = 0.25
+"""How often the medium level plays like the easy one, where it has proved no win."""
+_TRAP_DEPTH = 3
+_SHARE_PER_TRAP = 2_000
 
 
 class Solution(NamedTuple):
@@ -66,9 +68,6 @@ def _winning_line(prover: Prover, position: Position, first: Move, budget: Budge
         if (move := next(wins, None)) is None:
             return line
         line.append(move)
-
-
-# Where a game was won and lost.
 
 
 class Assessment(NamedTuple):
@@ -161,15 +160,6 @@ def _dice(game: GameState) -> Iterator[_Die]:
             yield _Die(replay, turn, index, turn.entry)
         if not turn.forced:
             replay.play(turn.entry)
-
-
-# A computer player at three levels.
-
-
-_MEDIUM_SLIPS = 0.25
-"""How often the medium level plays like the easy one, where it has proved no win."""
-_TRAP_DEPTH = 3
-_SHARE_PER_TRAP = 2_000
 
 
 class Level(StrEnum):

@@ -20,10 +20,12 @@ from ..store import files
 from ..store.files import slug
 from .names import Me, full_name
 
-# Dates as people type them. One that reads two ways is refused.
-
-
 _PARTS = r"[0-9]{1,4}(?![0-9])|[^\W\d_]+"
+
+ADDRESS = re.compile(r"""[^\s@<>()\[\],;:"\\]+@[^\s@<>()\[\],;:"\\]*[^\W_]""")
+# No 0, 1, i, l or o, which are misread when an id is copied by hand.
+_ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
+_ID_LENGTH = 8
 
 
 def date_from(text: str) -> datetime.date:
@@ -74,15 +76,6 @@ def _month(text: str) -> int:
         if len(text) >= 3 and name.casefold().startswith(text.casefold())
     }
     return fitting.pop() if len(fitting) == 1 else 0
-
-
-# Start a game: seat the players, roll, and write a new file.
-
-
-ADDRESS = re.compile(r"""[^\s@<>()\[\],;:"\\]+@[^\s@<>()\[\],;:"\\]*[^\W_]""")
-# No 0, 1, i, l or o, which are misread when an id is copied by hand.
-_ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
-_ID_LENGTH = 8
 
 
 class GameOptions(NamedTuple):

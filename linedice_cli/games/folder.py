@@ -21,7 +21,14 @@ from ..store.index import FileIndex, stamp_of, status_of_file
 from ..store.settings import Settings
 from .storage import GameRef, check, claimed_id, sections_in
 
-# What the index knows of a game, and how a file becomes that.
+IS_OPEN, IDS, NAMES, ADDRESSES = range(4)
+Row = tuple[tuple[bool], tuple[str | None], tuple[str, ...], tuple[str, ...], bytes]
+"""A game in the index: the four kinds of key that find it, and its entry, still packed."""
+
+# Most runs look up a few things, and making a table costs as much as several searches.
+_SEARCHES_BEFORE_A_TABLE = 6
+_Places = dict[object, dict[tuple[str, int], None]]
+"""For each key, in order, the files that have it and the game's index in each."""
 
 
 class GameEntry(NamedTuple):
@@ -50,11 +57,6 @@ class GameEntry(NamedTuple):
     @property
     def is_open(self) -> bool:
         return self.status not in ("finished", "cancelled")
-
-
-IS_OPEN, IDS, NAMES, ADDRESSES = range(4)
-Row = tuple[tuple[bool], tuple[str | None], tuple[str, ...], tuple[str, ...], bytes]
-"""A game in the index: the four kinds of key that find it, and its entry, still packed."""
 
 
 def rows_of(path: str) -> tuple[Row, ...]:
@@ -135,17 +137,6 @@ def _with_tags(entry: GameEntry, header: Header) -> GameEntry:
         is_sealed=header.seal is not None,
         event=header.tag("Event") or None,
     )
-
-
-# My games: the files in my games folder and those I have mailed. Scanned once, then looked up.
-
-
-__all__ = ["GameEntry", "GameFolder"]
-
-# Most runs look up a few things, and making a table costs as much as several searches.
-_SEARCHES_BEFORE_A_TABLE = 6
-_Places = dict[object, dict[tuple[str, int], None]]
-"""For each key, in order, the files that have it and the game's index in each."""
 
 
 class GameFolder:

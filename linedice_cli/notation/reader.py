@@ -1,4 +1,8 @@
-"""Text to a record: by the short cut where it is canonical, else by the grammar."""
+"""Text to a record: by the short cut where it is canonical, else by the grammar.
+
+The short cut reads text as the writer spells it, without Lark: for files in bulk, and for a quick
+start. Each of its functions gives what the grammar would, or None to hand the text over to it.
+"""
 
 import re
 from collections.abc import Iterator
@@ -13,11 +17,6 @@ from .record import GameRecord
 from .tags import closes, header_of, seal_offset
 from .text import Kind, Piece, Section, tidy, version_in
 
-# Read text as the writer spells it, without Lark: for files in bulk, and for a quick start.
-#
-# Each function gives what the grammar would, or None to hand the text over to it.
-
-
 _FACE = "S|X|[UD][LR]"
 _OPENER = re.compile(r"\[LineDice [12]\]\s*")
 _TAG = re.compile(
@@ -31,6 +30,8 @@ _DIE = re.compile(rf"(?:([0-9]{{1,2}})\.)?({_FACE})(?:=({_FACE}))?(?:-([UDLR]))?
 _ENTRY = re.compile(r"\{[^}]*\}?|[^\s{]+")
 _WORDS = {word.value: word for word in Word}
 _LONGEST_REMEMBERED = 2000
+
+TOO_BIG = Message("record.too-big")
 
 
 def plain_record(text: str) -> Statements | None:
@@ -109,12 +110,6 @@ def _hand(text: str) -> Hand | None:
 def _held(word: str) -> tuple[int, int]:
     face = word.lstrip("0123456789")
     return FACES.index(Face(face)), int(word.removesuffix(face))
-
-
-# Text to record: its syntax first, by the short cut or the grammar, and then its set-up.
-
-
-TOO_BIG = Message("record.too-big")
 
 
 def read_record(section: Section) -> ParsedRecord:

@@ -61,9 +61,6 @@ def _private(private_key: str) -> Ed25519PrivateKey:
     return Ed25519PrivateKey.from_private_bytes(bytes.fromhex(private_key))
 
 
-# Check a sealed record from the file alone.
-
-
 def replay_sealed(parsed: ParsedRecord, piece: Piece) -> GameRecord:
     """`replay`, with the deal checked before the moves and the signatures after them."""
     try:
