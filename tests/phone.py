@@ -29,7 +29,8 @@ const shown = query => [...document.querySelectorAll(query)].filter(one => one.c
 const hasText = one => [...one.childNodes].some(node => node.nodeType === 3 && node.data.trim());
 const texts = shown("body *:not(svg *)").filter(hasText);
 const targets = shown("a, button, input").map(one => one.getBoundingClientRect());
-const scrolls = one => /auto|scroll/.test(getComputedStyle(one).overflowX);
+// A cross-table is the one thing that is meant to be swiped.
+const scrolls = one => /auto|scroll/.test(getComputedStyle(one).overflowX) && !one.matches(".wide");
 return {
   contrast: Math.min(...texts.map(contrast)),
   tap: Math.min(999, ...targets.map(box => Math.min(box.width, box.height))),
@@ -61,7 +62,7 @@ class Phone:
         """As on a web site. What a page that is a file has stored can be gone after a reload."""
         with http.server.ThreadingHTTPServer(("127.0.0.1", 0), _OnePage) as server:
             server.page = page.encode()
-            threading.Thread(target=server.serve_forever, daemon=True).start()
+            threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
             try:
                 self.browser.get(f"http://localhost:{server.server_port}/")
                 yield
@@ -71,8 +72,8 @@ class Phone:
                 for log in ("browser", "performance"):
                     self.browser.get_log(log)
 
-    def become(self, width, scheme="light", scale=1):
-        self.width, self.height = width, HEIGHTS[width]
+    def become(self, width, scheme="light", scale=1, height=None):
+        self.width, self.height = width, height or HEIGHTS[width]
         metrics = {"width": width, "height": self.height, "deviceScaleFactor": scale}
         self.command("Emulation.setDeviceMetricsOverride", **metrics, mobile=False)
         self.command("Emulation.setScrollbarsHidden", hidden=True)
@@ -84,6 +85,11 @@ class Phone:
 
     def find(self, selector):
         return self.browser.find_element("css selector", selector)
+
+    def tap(self, x, y, time):
+        """With a finger, at that time in seconds."""
+        for kind, points in (("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])):
+            self.command("Input.dispatchTouchEvent", type=kind, touchPoints=points, timestamp=time)
 
     def box(self, selector):
         code = "return document.querySelector(arguments[0]).getBoundingClientRect().toJSON()"

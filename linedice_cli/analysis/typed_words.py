@@ -56,6 +56,8 @@ _LEVELS = {
 def prompt_word(text: str, known: Collection[PromptWord]) -> tuple[PromptWord | None, str]:
     """The word, and what follows it. Only `SAVE` may be followed by anything."""
     first, _, rest = text.strip().partition(" ")
+    if _meaning(text, _PROMPT_WORDS):
+        first, rest = text, ""
     word = PromptWord.HELP if first == "?" else _meaning(first, _PROMPT_WORDS)
     if word in known and (word is PromptWord.SAVE or not rest):
         return word, rest.strip()

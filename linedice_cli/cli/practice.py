@@ -51,13 +51,13 @@ class Console:
         from ..draw.screen import position
         from ..draw.view import View
 
-        room = max(self._room() - lines_after, _LEAST_ROOM)
+        room = max(self.room() - lines_after, _LEAST_ROOM)
         self.emit(position(View(game), self.style, compact=True, lines=room))
 
     def show_line(self, reason: "Reason", lines_after: int = 0) -> None:
         from ..analysis.explanations import line_diagram
 
-        room = max(self._room() - lines_after, _LEAST_ROOM_FOR_A_LINE)
+        room = max(self.room() - lines_after, _LEAST_ROOM_FOR_A_LINE)
         self.emit(line_diagram(reason, self.style, room))
 
     def explain_moves(self, game: "GameState") -> None:
@@ -74,16 +74,23 @@ class Console:
         if error.code == "syntax":
             self.say(help_text)
 
-    def ask(self, name: str) -> str:
+    def ask(self, name: str, or_nothing: bool = False) -> str:
         """Raises `click.Abort` at Ctrl-C and at the end of the input."""
         self.start_over()
-        return str(click.prompt(printable(name), prompt_suffix="> ")).strip()
+        return str(
+            click.prompt(
+                printable(name),
+                prompt_suffix="> ",
+                default="" if or_nothing else None,
+                show_default=False,
+            )
+        ).strip()
 
     def start_over(self) -> None:
         """What is on the screen has been read."""
         self._used = 0
 
-    def _room(self) -> int:
+    def room(self) -> int:
         """Up to the prompt, which takes the last line."""
         height = shutil.get_terminal_size().lines if sys.stdout.isatty() else _USUAL_HEIGHT
         return height - self._used - 1

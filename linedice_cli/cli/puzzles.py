@@ -8,17 +8,30 @@ from typing import TYPE_CHECKING
 import click
 
 from ..errors import LineDiceError, UsageError
-from ..i18n import Message
+from ..i18n import Message, Text
 from . import context, options
-from .output import confirm, emit, finish, is_interactive, progress, quoted, report, say, warn
+from .output import (
+    confirm,
+    emit,
+    finish,
+    is_interactive,
+    progress,
+    quoted,
+    report,
+    say,
+    warn,
+    words,
+)
 from .practice import Console
 
 if TYPE_CHECKING:
     from ..analysis.puzzles.attempts import Attempt, Response
     from ..analysis.puzzles.collection import Learner, Puzzle
+    from ..analysis.puzzles.stories import Slide
+    from ..analysis.reasons import Reason
 
 
-# As in analysis.themes, which --help must not have to load.
+# As in analysis.reasons, which --help must not have to load.
 THEMES = [
     "run-out",
     "sabotage",
@@ -32,6 +45,7 @@ THEMES = [
     "crowd",
 ]
 _HELP = Message("puzzle.help")
+_TRY_AGAIN = Message("puzzle.try-again")
 
 
 @click.command()
@@ -150,17 +164,12 @@ def _practise(
     from ..analysis.puzzles.attempts import Attempt
 
     current = first or learner.next(*kind)
-    help_text: Message | None = _HELP
     try:
         while current:
             learner.note_seen(current)
             console.start_over()
-            console.say(Message("puzzle.heading", title=current.title, task=current.task))
-            console.say(current.source)
-            console.say(help_text)
-            if not _solve(Attempt(current, seconds), learner, console):
+            if not _Sitting(Attempt(current, seconds), learner, console).is_seen_through():
                 return
-            help_text = None
             if not (current := learner.next(*kind)):
                 break
             if not is_interactive():
@@ -174,62 +183,116 @@ def _practise(
     say(Message("puzzle.none-left", command=f"{command} --list"))
 
 
-def _solve(attempt: "Attempt", learner: "Learner", console: Console) -> bool:
-    """Whether it was seen through, and not left."""
-    from ..analysis.puzzles.attempts import revealed
-    from ..analysis.typed_words import PromptWord, prompt_word
+class _Sitting:
+    """One puzzle at the prompt."""
 
-    known = set(PromptWord) - {PromptWord.SAVE}
-    console.show(attempt.game)
-    while True:
-        word, text = prompt_word(console.ask(attempt.game.name()), known)
-        if word in (PromptWord.HINT, PromptWord.SOLUTION, PromptWord.SKIP):
-            learner.note_failed(attempt.puzzle)
-        try:
-            match word:
-                case None:
-                    if _respond(attempt, attempt.answer(attempt.typed(text)), learner, console):
+    def __init__(self, attempt: "Attempt", learner: "Learner", console: Console) -> None:
+        self._attempt, self._learner, self._console = attempt, learner, console
+        self._slides: list[Slide] = []
+        """What is still to be shown of how a wrong move loses."""
+
+    def is_seen_through(self) -> bool:
+        """False if it was left."""
+        from ..analysis.typed_words import PromptWord, prompt_word
+
+        attempt, console, puzzle = self._attempt, self._console, self._attempt.puzzle
+        known = set(PromptWord) - {PromptWord.SAVE}
+        heading = Message("puzzle.heading", title=puzzle.title, task=puzzle.task)
+        self._ask(heading, puzzle.source, advice=_HELP)
+        while True:
+            word, text = prompt_word(console.ask(attempt.game.name(), or_nothing=True), known)
+            if word in (PromptWord.HINT, PromptWord.SOLUTION, PromptWord.SKIP):
+                self._learner.note_failed(puzzle)
+            try:
+                match word:
+                    case None if text:
+                        if self._respond(attempt.answer(attempt.typed(text))):
+                            return True
+                    case None if self._slides:
+                        self._show_how_it_loses()
+                    case None | PromptWord.SHOW:
+                        self._ask(Message("sheet.which-now"))
+                    case PromptWord.QUIT:
+                        return False
+                    case PromptWord.SKIP:
                         return True
-                case PromptWord.QUIT:
-                    return False
-                case PromptWord.SKIP:
-                    return True
-                case PromptWord.SOLUTION:
-                    reason = attempt.best().reason
-                    console.say(*revealed(reason))
-                    console.show_line(reason, lines_after=1)
-                    return True
-                case PromptWord.HINT:
-                    console.say(attempt.hint())
-                case PromptWord.UNDO:
-                    attempt.undo()
-                    console.show(attempt.game)
-                case PromptWord.SHOW:
-                    console.show(attempt.game)
-                case PromptWord.MOVES:
-                    console.explain_moves(attempt.game)
-                case PromptWord.HELP:
-                    console.say(_HELP)
-        except LineDiceError as error:
-            console.refuse(error, _HELP)
+                    case PromptWord.SOLUTION:
+                        reason = attempt.best().reason
+                        self._conclude(attempt.narrator.solution(reason), reason, is_mine=False)
+                        return True
+                    case PromptWord.HINT:
+                        self._ask(attempt.hint())
+                    case PromptWord.UNDO:
+                        attempt.undo()
+                        self._ask(Message("sheet.which-now"))
+                    case PromptWord.MOVES:
+                        console.explain_moves(attempt.game)
+                    case PromptWord.HELP:
+                        console.say(_HELP)
+            except LineDiceError as error:
+                console.refuse(error, _HELP)
 
+    def _ask(
+        self, *said: Text | None, slide: "Slide | None" = None, advice: Message | None = None
+    ) -> None:
+        from ..analysis.puzzles.stories import Slide
 
-def _respond(attempt: "Attempt", answer: "Response", learner: "Learner", console: Console) -> bool:
-    """Whether the puzzle is solved."""
-    from ..analysis.explanations import paragraph
+        game, self._slides = self._attempt.game, []
+        self._show(slide or Slide(game, game, []), said, advice)
 
-    if not answer.reason.wins:
-        learner.note_failed(attempt.puzzle)
-        again = paragraph(console.style, Message("puzzle.try-again"))
-        console.say(*answer.sentences())
-        console.show_line(answer.reason, lines_after=len(again))
-        console.emit(again)
-        return False
-    console.say(*answer.sentences())
-    if answer.is_solved:
-        learner.note_solved(attempt.puzzle)
-        console.show_line(answer.reason, lines_after=1)
-        return True
-    attempt.go_on(answer)
-    console.show(attempt.game)
-    return False
+    def _respond(self, answer: "Response") -> bool:
+        """Whether the puzzle is solved."""
+        attempt, narrator, reason = self._attempt, self._attempt.narrator, answer.reason
+        if answer.is_solved:
+            self._learner.note_solved(attempt.puzzle)
+            self._conclude(answer.opening(narrator), reason)
+        elif reason.wins:
+            attempt.go_on(answer)
+            slide = answer.defence(narrator)
+            self._ask(*slide.said, slide=slide)
+        else:
+            self._learner.note_failed(attempt.puzzle)
+            if narrator.is_for_a_child:
+                self._slides = narrator.slides(answer.opening(narrator), reason)
+                self._show_how_it_loses()
+            else:
+                self._show_line(answer.opening(narrator), reason, _TRY_AGAIN)
+        return answer.is_solved
+
+    def _show_how_it_loses(self) -> None:
+        slide = self._slides.pop(0)
+        self._show(slide, slide.said, Message("child.next-die") if self._slides else _TRY_AGAIN)
+
+    def _conclude(self, opening: Message, reason: "Reason", *, is_mine: bool = True) -> None:
+        narrator = self._attempt.narrator
+        if not narrator.is_for_a_child:
+            self._show_line(opening, reason)
+            return
+        *earlier, last = narrator.slides(opening, reason, is_mine=is_mine)
+        # What a script types next is not meant for a pause.
+        if not is_interactive():
+            earlier, last = [], last._replace(said=[opening, *narrator.why(reason)])
+        for slide in earlier:
+            self._show(slide, slide.said)
+            self._console.ask(words(Message("child.enter")), or_nothing=True)
+        self._show(last, last.said)
+
+    def _show(
+        self, slide: "Slide", said: Sequence[Text | None], advice: Message | None = None
+    ) -> None:
+        from ..analysis.puzzles.screens import puzzle_screen, suits_a_panel
+
+        console = self._console
+        if slide.is_of_a_line or suits_a_panel(slide.start):
+            console.emit(puzzle_screen(slide, said, advice, console.style, console.room()))
+        else:
+            console.say(*said)
+            console.say(advice)
+            console.show(slide.game)
+
+    def _show_line(self, opening: Message, reason: "Reason", advice: Message | None = None) -> None:
+        console = self._console
+        after = console.style.prose(advice) if advice else []
+        console.say(opening, *self._attempt.narrator.why(reason))
+        console.show_line(reason, lines_after=len(after) or 1)
+        console.emit(after)

@@ -20,6 +20,7 @@ PATH = "#ffffff"
 LABEL = "#b9b9c2"
 LAST = "#ffc82e"
 MARK = "#0b5cad"
+RIVAL = "#6fd3ff"
 COLOURS = (TABLE, BODY, PATH, LABEL, LAST, MARK)
 
 _HALF = DIE // 2
@@ -80,6 +81,16 @@ class Label(NamedTuple):
 Shape = Square | Line | Arc | Polygon | Label
 
 
+class Owner(NamedTuple):
+    """Whose a die is, in a puzzle: the solver's has a star, and another player's a letter."""
+
+    letter: str | None
+
+    @property
+    def colour(self) -> str:
+        return RIVAL if self.letter else LAST
+
+
 def cells_of(scene: Scene) -> list[tuple[int, int]]:
     """The cells that show something, in the order of play."""
     things = (*scene.tiles, *scene.heads, scene.dead_end)
@@ -116,13 +127,13 @@ def shapes_of(scene: Scene) -> list[Shape]:
     return shapes
 
 
-def tile_shapes(tile: Tile) -> Iterator[Shape]:
+def tile_shapes(tile: Tile, owner: Owner | None = None) -> Iterator[Shape]:
     x, y = tile.x * DIE, tile.y * DIE
-    colour = LAST if tile.is_last else PATH
+    colour = owner.colour if owner else LAST if tile.is_last else PATH
     reach = _HALF - _GAP
     yield Square((x, y), reach, BODY)
     if tile.is_last:
-        yield Square((x, y), reach - 5.5, LAST, stroke=4, corner=8)
+        yield Square((x, y), reach - 5.5, colour, stroke=4, corner=8)
 
     level = Line((x - _HALF, y), (x + _HALF, y), colour, _PATH_WIDTH)
     upright = Line((x, y - _HALF), (x, y + _HALF), colour, _PATH_WIDTH)
@@ -140,8 +151,23 @@ def tile_shapes(tile: Tile) -> Iterator[Shape]:
         corner = (x + across * _HALF, y + down * _HALF)
         yield Arc(corner, _HALF, start[tile.ends[0], tile.ends[1]], colour, _PATH_WIDTH)
         yield _arrow((x + side * 27, y + 25), OFFSET[tile.arrow])
+    if owner:
+        yield from token_shapes(owner, (x + side * 30, y - 30), 22)
     if tile.number:
-        yield Label((x + side * 26, y - 26), str(tile.number), 23, LAST if tile.is_last else LABEL)
+        place = (x - side * 29, y - 29) if owner else (x + side * 26, y - 26)
+        yield Label(place, str(tile.number), 19 if owner else 23, colour if tile.is_last else LABEL)
+
+
+def token_shapes(owner: Owner, centre: Point, radius: float) -> Iterator[Shape]:
+    yield Square(centre, radius, BODY, corner=radius)
+    yield Square(centre, radius * 0.9, owner.colour, corner=radius)
+    if owner.letter:
+        yield Label(centre, owner.letter, radius * 1.45, BODY)
+    else:
+        tips = ((radius * (0.33 if n % 2 else 0.78), n * math.pi / 5) for n in range(10))
+        x, y = centre
+        star = ((round(x + r * math.sin(a), 1), round(y - r * math.cos(a), 1)) for r, a in tips)
+        yield Polygon(tuple(star), BODY)
 
 
 def _arrow(centre: Point, pointing: tuple[int, int]) -> Polygon:
@@ -173,10 +199,9 @@ def _tail(spot: Spot) -> list[Shape]:
     ]
 
 
-# The part of a large table that matters for the next move.
-
-
 class Crop(NamedTuple):
+    """The part of a large table that matters for the next move."""
+
     columns: range
     rows: range
     is_whole: bool
@@ -187,12 +212,16 @@ class Crop(NamedTuple):
         return cell_box(self.columns, self.rows)
 
     def of(self, scene: Scene) -> Scene:
+        """What can be seen of it. The tail is None exactly if its ring is out of sight."""
+
         def is_inside(thing: Tile | Spot) -> bool:
             return thing.x in self.columns and thing.y in self.rows
 
-        if self.is_whole:
-            return scene
-        tail = scene.tail if scene.tail and is_inside(scene.tail) else None
+        if tail := scene.tail:
+            # The ring lies at the edge between its empty cell and a die, and shows with either.
+            dx, dy = OFFSET[tail.heading]
+            if not (is_inside(tail) or is_inside(tail._replace(x=tail.x - dx, y=tail.y - dy))):
+                tail = None
         return scene._replace(tiles=list(filter(is_inside, scene.tiles)), tail=tail)
 
 

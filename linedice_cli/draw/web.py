@@ -4,10 +4,9 @@ import base64
 import hashlib
 import os
 from functools import cache
-from html import escape
 from typing import TYPE_CHECKING
 
-from ..i18n import ENGLISH, Language, Message
+from ..i18n import Language, Message
 from .text import printable
 
 if TYPE_CHECKING:
@@ -50,6 +49,7 @@ def _environment(language: Language) -> "jinja2.Environment":
         language=language, Message=Message, asset=lambda name: Markup(_asset(name))
     )
     environment.filters["sha256"] = _sha256
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment
 
 
@@ -61,27 +61,3 @@ def _asset(name: str) -> str:
 
 def _sha256(script: str) -> str:
     return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-
-
-def escaped(text: str) -> str:
-    """A user's text as HTML, in which it can neither be markup nor turn its line around."""
-    return escape(printable(text))
-
-
-def web_page(
-    title: str, body: str, style: str = "", script: str = "", language: Language = ENGLISH
-) -> str:
-    """`title` is text and `body` is HTML. The browser may load nothing, and run only `script`."""
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
-    policy += f"script-src 'sha256-{digest}'"
-    return f"""<!DOCTYPE html>
-<html lang="{language.code}"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>{escaped(title)}</title><style>{_asset("page.css")}{style}</style></head>
-<body><h1>{escaped(title)}</h1>
-{body}
-{script and f"<script>{script}</script>"}</body></html>
-"""

@@ -1,10 +1,11 @@
 import random
+import re
 import runpy
 from collections import Counter
 
 import pytest
 
-from linedice_cli.analysis.puzzles.attempts import Attempt, judge, reason_for
+from linedice_cli.analysis.puzzles.attempts import Attempt, hints, judge, reason_for, solution_told
 from linedice_cli.analysis.puzzles.collection import (
     LEVELS,
     hands_likeness,
@@ -14,10 +15,12 @@ from linedice_cli.analysis.puzzles.collection import (
     shipped,
     table_likeness,
 )
+from linedice_cli.analysis.puzzles.stories import called
 from linedice_cli.analysis.reasons import Theme
 from linedice_cli.cli.puzzles import THEMES
 from linedice_cli.engine.solver import Result
 from linedice_cli.errors import IllegalMoveError, UsageError
+from linedice_cli.i18n import ENGLISH, Message, language, sentences
 from linedice_cli.notation.record import write
 from linedice_cli.rules.faces import FACES, Face, Move
 from linedice_cli.rules.game import GameState, hand_of
@@ -107,6 +110,50 @@ def test_the_first_move_is_judged_with_its_reason():
             assert is_right == (move == solution(puzzle))
             assert said[0].id == ("puzzle.right" if is_right else "puzzle.wrong")
             assert said[1:] and "reason.not-proved" not in [sentence.id for sentence in said]
+
+
+@pytest.mark.parametrize("every", [4, pytest.param(1, marks=pytest.mark.long)])
+def test_what_a_child_is_told_is_true_and_holds_no_notation(every):
+    for puzzle in [puzzle for puzzle in shipped() if puzzle.level < 3][::every]:
+        start = puzzle.record.game
+        for move in start.legal_moves():
+            is_right, (verdict, *said) = judge(puzzle, move)
+            line, game = reason_for(puzzle, move).line, after(start, move)
+            *dice, cause, result = said
+            for die, sentence in zip(line[1:], dice, strict=True):
+                assert sentence.arguments["die"] == called(die)
+                assert sentence.id.startswith("child.you-") == (game.seat == start.seat)
+                assert sentence.arguments.get("name", "Ann") == game.name()
+                assert "must" not in sentence.id or game.legal_moves() == [die]
+                game = after(game, die)
+            loser = 1 - game.outcome.winner
+            assert (result.id == "child.you-win") == is_right == (loser != start.seat)
+            assert {
+                "child.loop": game.table.is_loop,
+                "child.dead-end": not game.table.options,
+                "child.you-have-none": not is_right and not game.left[loser],
+                "child.has-none": is_right and not game.left[loser],
+                "child.none-of-yours-fits": not is_right and game.left[loser],
+                "child.none-fits": is_right and game.left[loser],
+            }[cause.id]
+            for code in ("en", "de"):
+                words = language(code)(sentences(puzzle.task, verdict, *said, hints(puzzle)[0]))
+                assert not re.search(r"\d|\b([SX]|[UD][LR])\b|defen|face|Verteidig", words), words
+
+
+def test_by_mail_the_last_hint_and_the_solution_name_the_move_as_it_can_be_typed():
+    for puzzle in shipped()[::24]:
+        nudge, last = map(ENGLISH, hints(puzzle))
+        letters = rf"\b{puzzle.solution}\b"
+        assert not re.search(letters, nudge) and re.search(letters, last)
+        told = solution_told(puzzle)
+        assert re.search(letters, ENGLISH(told[0]))
+        assert (told[-1].id == "child.you-win") == (puzzle.level < 3)
+
+
+def test_of_my_own_opponents_it_is_not_said_that_they_are_he():
+    mine = puzzle_numbered(1)._replace(source=Message("sheet.title"))
+    assert ENGLISH(judge(mine, Move(Face.X))[1][1]).startswith("Bob can still go on, and lays")
 
 
 def test_a_move_is_judged_however_it_is_spelled():

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pexpect
@@ -6,7 +7,11 @@ import pytest
 
 from linedice_cli.analysis.puzzles.attempts import Attempt
 from linedice_cli.analysis.puzzles.collection import matching, puzzle_numbered, shipped
+from linedice_cli.analysis.puzzles.screens import puzzle_screen
+from linedice_cli.analysis.puzzles.stories import Slide
+from linedice_cli.draw.text import Style
 from linedice_cli.engine.solver import Result
+from linedice_cli.i18n import Message, language
 from linedice_cli.notation.record import write
 from tests.cli.terminal import GERMAN, screens, spawn
 from tests.engine.plain import plain_results
@@ -66,9 +71,10 @@ def test_what_i_have_solved_decides_what_comes_next(run):
 @pytest.mark.parametrize(
     ("english", "german", "answer"),
     [
-        ("hint", "Tipp", "puzzle.hint-theme"),
+        ("hint", "Tipp", "child.hint-none-fits"),
         ("hint\nhint", "tipp\nhinweis", "puzzle.hint-move"),
         ("solution", "Lösung", "puzzle.solution"),
+        ("show me", "Zeig es mir!", "puzzle.solution"),
         ("skip", "weiter", "puzzle.next"),
         ("undo", "zurück", "play.nothing-to-undo"),
         ("S X", "gerade kreuzung", "puzzle.one-die"),
@@ -85,12 +91,42 @@ def test_a_slip_of_the_finger_is_no_failure(run):
     assert result.said.count("play.refused") == 2 and stored(run)["failed"] == []
 
 
+def test_enter_shows_how_a_wrong_move_loses_die_by_die_and_then_the_puzzle(run):
+    output = run("puzzle", 1, input=typed("cross", *[""] * 5, "up-right")).stdout
+    asked, *slides, again, solved = ("\n".join(lines) for lines in screens(output, "Ann"))
+    assert "Bob can still go on: he lays the up-right curve." in slides[0]
+    assert [len(re.findall(r"[*B]\|", slide)) for slide in slides[:3]] == [2, 3, 4]
+    assert "|5 # *|" in slides[0] and "|6 # B|" in slides[0] and "B Bob's die" in slides[0]
+    assert "you have no die that fits" in slides[-1]
+    assert "|5 " not in again and "you can lay this" in again and "you can lay this" in asked
+    assert "You win!" in solved and not re.search(r"defence|face|\d\.[A-Z]", output)
+
+
+def test_a_higher_level_is_hinted_by_its_theme(run):
+    said = run("puzzle", DEEP.number, input=typed("hint", "hint")).said
+    hints = dict.fromkeys(key for key in said if "hint-" in key)
+    assert list(hints) == ["puzzle.hint-theme", "puzzle.hint-move"]
+
+
+@pytest.mark.parametrize("code", ["en", "de"])
+def test_every_puzzle_begins_with_large_dice_in_80_by_24(code):
+    style = Style(language=language(code))
+    for puzzle in shipped():
+        game = puzzle.record.game
+        heading = Message("puzzle.heading", title=puzzle.title, task=puzzle.task)
+        lines = puzzle_screen(Slide(game, game, []), [heading], Message("puzzle.help"), style, 23)
+        assert len(lines) <= 23 and max(map(len, lines)) <= 78
+        assert any("+-----+" in line for line in lines), puzzle.number
+
+
+@pytest.mark.parametrize("every", [48, pytest.param(5, marks=pytest.mark.long)])
 @pytest.mark.parametrize("environment", [{}, GERMAN])
-def test_every_screen_fits_24_lines(run, environment):
-    for puzzle in shipped()[3::12]:
-        keys = typed(wrong_move(puzzle), "show", "hint", *moves_to_solve(puzzle))
+def test_every_screen_fits_24_lines(run, environment, every):
+    for puzzle in shipped()[3::every]:
+        keys = typed(wrong_move(puzzle), "", "", "", "show", "hint", *moves_to_solve(puzzle))
         output = run("puzzle", puzzle.number, input=keys, env=environment).stdout
         assert max(map(len, screens(output, "Ann"))) <= 24, output
+        assert max(map(len, output.replace("Ann> ", "").splitlines())) <= 78, output
 
 
 @pytest.mark.parametrize(
@@ -176,6 +212,20 @@ def test_games_that_make_no_puzzle_are_counted_and_a_bad_one_stops_nothing(run):
     result = run("puzzle", "--from", "bad.ldn", "open.ldn", "--json", status=1)
     assert DEEP.text in [row["record"] for row in json_lines(result.stdout)]
     assert "bad.ldn:4" in result.stderr
+
+
+def test_on_a_terminal_the_solution_waits_after_each_die(run):
+    child = spawn(run, "puzzle", 50)
+    for prompt, keys, answer in (
+        ("Ann> ", "solution", "The solution is the straight"),
+        ("next die> ", "", "Bob can only lay"),
+        ("next die> ", "", "You win!"),
+    ):
+        child.expect(prompt)
+        assert answer not in child.before
+        child.sendline(keys)
+        child.expect(answer)
+    child.close()
 
 
 def test_on_a_terminal_the_next_puzzle_is_offered(run):

@@ -16,48 +16,49 @@ from ...notation.parsed import Header
 from ...notation.record import GameRecord, write
 from ...notation.typed import parse_typed
 from ...rules.faces import Move, Word
-from ...rules.game import GameState
-from ..explanations import in_words, told
+from ...rules.game import GameState, Turn
+from ..explanations import in_words
 from ..practice import without_addresses
-from ..reasons import THEME_NAMES, Explainer, Reason, Theme, continued
+from ..reasons import Explainer, Reason, continued
 from ..typed_words import as_notation
-from .collection import LEVELS, Puzzle, level_of
-
-# Judge the moves of somebody who is solving a puzzle, and defend against them.
-
+from .collection import LEVELS, Puzzle, is_childs_play, level_of
+from .stories import Narrator, Slide
 
 PUZZLE_EFFORT = 6_000
 """Enough to find the longest defence in every shipped puzzle."""
 
 
+# For a puzzle by mail, which is one move long. Each message is a paragraph.
+
+
 def judge(puzzle: Puzzle, move: Move) -> tuple[bool, list[Message]]:
     """Whether `move` is the solution, and the reason or the refutation. Raises if it is illegal."""
-    reason = reason_for(puzzle, move)
-    return reason.wins, verdict(reason)
+    reason, narrator = reason_for(puzzle, move), narrator_of(puzzle)
+    return reason.wins, [narrator.verdict(reason), *narrator.why(reason)]
 
 
-def reason_for(puzzle: Puzzle, move: Move) -> Reason:
-    game = puzzle.record.game
-    move = checked(game, move)
-    return Explainer(effort=PUZZLE_EFFORT).reason(game, move, str(move) == puzzle.solution)
+def hints(puzzle: Puzzle) -> list[Message]:
+    """Each gives more away, and the last names the move."""
+    return Attempt(puzzle).hints()
 
 
-def verdict(reason: Reason) -> list[Message]:
-    die = in_words(reason.line[0])
-    if reason.wins:
-        opening = Message("puzzle.right", die=die)
-    elif len(reason.start.active) > 2:
-        opening = Message("puzzle.wrong-in-a-crowd", die=die)
-    else:
-        opening = Message("puzzle.wrong", die=die)
-    return [opening, *told(reason, reason.start.seat)]
+def solution_told(puzzle: Puzzle) -> list[Message]:
+    return revealed(Attempt(puzzle).best().reason)
 
 
 def revealed(reason: Reason) -> list[Message]:
-    return [
-        Message("puzzle.solution", die=in_words(reason.line[0])),
-        *told(reason, reason.start.seat),
-    ]
+    """For the line of a puzzle's solution."""
+    narrator = Narrator(is_childs_play(level_of(len(reason.line)), reason.start))
+    return [narrator.solution(reason), *narrator.why(reason)]
+
+
+def reason_for(puzzle: Puzzle, move: Move) -> Reason:
+    return Attempt(puzzle).answer(move).reason
+
+
+def narrator_of(puzzle: Puzzle) -> Narrator:
+    game = puzzle.record.game
+    return Narrator(is_childs_play(puzzle.level, game), is_against_bob=not puzzle.source)
 
 
 def checked(game: GameState, move: Move) -> Move:
@@ -73,6 +74,9 @@ def solution_of(puzzle: Puzzle, game: GameState) -> Move:
     return next(move for move in game.legal_moves() if str(move) == puzzle.solution)
 
 
+# At the prompt and on the page, where a puzzle is played to its end.
+
+
 class Response(NamedTuple):
     """What a move in a puzzle leads to."""
 
@@ -84,19 +88,25 @@ class Response(NamedTuple):
     def is_solved(self) -> bool:
         return self.reason.wins and self.game.is_over
 
-    def conclusion(self) -> list[Message]:
-        """The verdict, with the whole line."""
-        opening, *why = verdict(self.reason)
-        die = in_words(self.reason.line[0])
-        return [Message("puzzle.solved", die=die) if self.reason.wins else opening, *why]
+    def opening(self, narrator: Narrator) -> Message:
+        """Of the whole line."""
+        if self.reason.wins:
+            return Message("puzzle.solved", die=narrator.name_of(self.reason.line[0]))
+        return narrator.verdict(self.reason)
 
-    def sentences(self) -> list[Message]:
-        """The reason is kept back while there are moves to find."""
-        if self.is_solved or not self.reason.wins:
-            return self.conclusion()
-        replies = self.game.turns[len(self.reason.start.turns) + 1 :]
-        good = Message("puzzle.good", die=in_words(self.reason.line[0]))
-        return [good, *map(View(self.game).told, replies), Message("puzzle.go-on")]
+    def defence(self, narrator: Narrator) -> Slide:
+        """For a right move that is not the last. The reason is kept back."""
+        reason = self.reason
+        replies = self.game.turns[len(reason.start.turns) + 1 :]
+        said = list(map(View(self.game).told, replies))
+        if narrator.is_for_a_child:
+            said = list(narrator.dice(reason._replace(line=(reason.line[0], *_dice(replies)))))
+        good = Message("puzzle.good", die=narrator.name_of(reason.line[0]))
+        return Slide(reason.start, self.game, [good, *said, Message("puzzle.go-on")])
+
+
+def _dice(turns: list[Turn]) -> list[Move]:
+    return [turn.entry for turn in turns if isinstance(turn.entry, Move)]
 
 
 class Attempt:
@@ -107,10 +117,11 @@ class Attempt:
         self.puzzle = puzzle
         self.game = puzzle.record.game
         self.seat = self.game.seat
+        self.narrator = narrator_of(puzzle)
         self._seconds = seconds if puzzle.source else inf
         self._explainer = Explainer(effort=PUZZLE_EFFORT)
         self._earlier: list[GameState] = []
-        self._knows_the_theme = puzzle.theme is Theme.LONG
+        self._hints_given = 0
 
     def typed(self, text: str) -> Move:
         match parse_typed(as_notation(self.game, text)):
@@ -118,12 +129,13 @@ class Attempt:
                 return move
         raise NotationError(Message("puzzle.one-die"))
 
+    def hints(self) -> list[Message]:
+        return self.narrator.hints(self.best().reason)
+
     def hint(self) -> Message:
-        """First the theme, and then the move."""
-        if self._knows_the_theme or self._earlier:
-            return Message("puzzle.hint-move", die=in_words(self.best().reason.line[0]))
-        self._knows_the_theme = True
-        return Message("puzzle.hint-theme", theme=THEME_NAMES[self.puzzle.theme])
+        """Each time the next one for this position."""
+        self._hints_given += 1
+        return self.hints()[: self._hints_given][-1]
 
     def answer(self, move: Move) -> Response:
         """What would come of `move`. Nothing is changed."""
@@ -156,12 +168,12 @@ class Attempt:
     def go_on(self, answer: Response) -> None:
         """After a winning move."""
         self._earlier.append(self.game)
-        self.game = answer.game
+        self.game, self._hints_given = answer.game, 0
 
     def undo(self) -> None:
         if not self._earlier:
             raise LineDiceError(Message("play.nothing-to-undo"))
-        self.game = self._earlier.pop()
+        self.game, self._hints_given = self._earlier.pop(), 0
 
 
 # Puzzles from the wins that were missed in finished games.
@@ -234,6 +246,8 @@ class MissedWins:
         reason = explainer.reason(game, solution, True)
         level = level_of(len(reason.line)) if reason.is_longest else LEVELS[-1]
         source = Message("missed.source", file=file, name=game.name(), die=in_words(laid))
+        if game.setup.open_ends:
+            source = Message("list.sentences", first=source, rest=Message("page.open-ends"))
         return Puzzle(0, level, reason.theme, write(record), str(solution), source)
 
 

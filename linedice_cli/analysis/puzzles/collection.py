@@ -20,9 +20,6 @@ from ...rules.game import GameState
 from ...store.puzzle_progress import PuzzleProgress, add_progress, load_progress
 from ..reasons import THEME_NAMES, Theme
 
-# A puzzle, and the shipped ones.
-
-
 LEVELS = range(1, 6)
 SHIPPED_FILE = os.path.join(os.path.dirname(os.path.abspath(__file__)), "shipped.jsonl")
 
@@ -53,7 +50,13 @@ class Puzzle(NamedTuple):
 
     @property
     def task(self) -> Message:
-        name = self.record.game.name()
+        game = self.record.game
+        name = game.name()
+        if is_childs_play(self.level, game):
+            other = game.name(next(seat for seat in game.active if seat != game.seat))
+            if self.level == 1:
+                return Message("child.task-at-once", name=name, other=other)
+            return Message("child.task", name=name, other=other)
         if self.level == 1:
             return Message("puzzle.task-at-once", name=name)
         return Message("puzzle.task", name=name)
@@ -66,6 +69,11 @@ class Puzzle(NamedTuple):
 def level_of(length: int) -> int:
     """From the dice that are laid if the winner hurries and the loser holds out: 1, 2-3, 4-5..."""
     return min(length // 2 + 1, LEVELS[-1])
+
+
+def is_childs_play(level: int, game: GameState) -> bool:
+    """Whether a puzzle is told in a child's words."""
+    return level <= 2 and len(game.active) == 2
 
 
 @cache
