@@ -3,20 +3,24 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
+from typing import NamedTuple, TypedDict
 
 from .. import __version__, folders
 from ..draw.standings import (
     MARK,
     LeftOut,
     Meeting,
+    Ranking,
     Standings,
     standings_page,
     told_apart,
     without_addresses,
 )
+from ..draw.text import quoted
 from ..errors import FileError, LineDiceError, UsageError
 from ..games.validation import Records, checked, game_files
 from ..games.views import replay_page
@@ -26,7 +30,6 @@ from ..notation.parsed import Header
 from ..notation.record import GameRecord
 from ..store import files
 from ..store.contacts import contacts_path
-from ..store.files import optional, read_document, texts, typed, write_document
 from .results import PlayedGame
 from .standings import Query, results_in, standings_of
 from .tournament import schedule_path
@@ -35,7 +38,8 @@ INDEX = "index.html"
 _VERSION = 1
 _REPLAYS = "replays"
 _REPLAY_NAME = r"[0-9a-f]{16}\.html"
-_PUBLIC_TAGS = ("event", "date", "round")
+_WAY_BACK = f"../{INDEX}"
+_PUBLIC_TAGS = ("event", "date", "round", "void", "ruling", "awarded")
 
 
 class SiteUpdate(NamedTuple):
@@ -45,16 +49,28 @@ class SiteUpdate(NamedTuple):
     """How many files were written or removed."""
 
 
-class _Remembered(NamedTuple):
+class _Asked(TypedDict):
+    """What `standings --site` was given."""
+
+    paths: tuple[str, ...]
+    event: str | None
+    by: Ranking | None
+    aliases: tuple[str, ...]
+    members: str | None
+
+
+@dataclass(frozen=True)
+class _Remembered:
     """Kept in the data folder, since the site must not give away paths."""
 
-    query: Query | None = None
-    """What `standings --site` was given."""
+    query: _Asked | None = None
     language: str | None = None
     stamp: str = ""
     """Of all the files that the site was made from."""
-    pages: tuple[tuple[str, str], ...] = ()
+    pages: dict[str, str] = field(default_factory=dict)
     """Each replay page's name, and a digest of what it was made from."""
+    sources: tuple[str, ...] = ()
+    """Those of its files and folders in which there were games."""
 
 
 def publish(
@@ -67,26 +83,47 @@ def publish(
     """Write a table that is at hand, and remember its query for `refresh_site`."""
     if files.STDIN in query.paths:
         raise UsageError(Message("site.needs-files"))
-    query = query._replace(
+    asked = _Asked(
         paths=tuple(map(os.path.abspath, query.paths)),
+        event=query.event,
+        by=query.by,
+        aliases=query.aliases,
         members=query.members and os.path.abspath(query.members),
     )
-    return _write(table, found, site_folder, language, _Remembered(query, language.code))
+    remembered = _Remembered(asked, language.code, sources=tuple(_games_in(asked["paths"])))
+    return _write(table, found, site_folder, language, remembered)
 
 
-def refresh_site(site_folder: str, default_paths: Iterable[str], language: Language) -> SiteUpdate:
-    """Bring the site up to date. While no file has changed, no game is read."""
+def refresh_site(
+    site_folder: str,
+    default_paths: Iterable[str],
+    language: Language,
+    invitations: Collection[str] = (),
+) -> SiteUpdate:
+    """Bring the site up to date, without the games whose ids are in `invitations`.
+
+    While no file has changed, no game is read.
+    """
     before = _remembered(site_folder)
-    query = before.query or Query(tuple(filter(os.path.exists, default_paths)))
+    query = Query(**before.query) if before.query else Query(tuple(default_paths))
+    games = _games_in(query.paths)
+    for path in map(os.path.abspath, query.paths):
+        # A drive that is not plugged in leaves no folder, or an empty one.
+        if path in before.sources and path not in games:
+            raise FileError(Message("site.source-gone", site=quoted(site_folder))).in_file(path)
+    if not before.query:
+        query = Query(tuple(filter(os.path.exists, query.paths)))
     language = language_by_code(before.language) if before.language else language
-    stamp = _digest(query, language.code, *_stamps(query))
+    stamp = _digest(query, language.code, sorted(invitations), *_stamps(games, query.members))
     index = os.path.join(site_folder, INDEX)
-    pages = (os.path.join(site_folder, _REPLAYS, name) for name, _ in before.pages)
+    pages = (os.path.join(site_folder, _REPLAYS, name) for name in before.pages)
     if stamp == before.stamp and all(map(os.path.exists, (index, *pages))):
         return SiteUpdate(index, len(before.pages), 0)
     found = results_in(query.paths)
+    found = [one for one in found if isinstance(one, LeftOut) or one.id not in invitations]
     table = standings_of(query, found)
-    return _write(table, found, site_folder, language, before._replace(stamp=stamp))
+    remembered = replace(before, stamp=stamp, sources=tuple(games))
+    return _write(table, found, site_folder, language, remembered)
 
 
 def _write(
@@ -97,18 +134,17 @@ def _write(
     remembered: _Remembered,
 ) -> SiteUpdate:
     for one in table.left_out:
-        # A drive that is not plugged in must not empty the published table.
         if one.kind == "unreadable":
             raise FileError(Message("site.source-unreadable", reason=one.reason)).in_file(one.file)
     index, replays = os.path.join(site_folder, INDEX), os.path.join(site_folder, _REPLAYS)
     with files.locked_folder(_memory_folder()):
-        old_index = _bytes_of(index)
+        old_index = files.read(index) if os.path.exists(index) else b""
         if old_index and MARK.encode() not in old_index:
             raise LineDiceError(Message("site.foreign-index")).in_file(index)
         files.make_folder(replays)
         known, present = {}, set(os.listdir(replays))
         with suppress(FileError):
-            known = dict(_remembered(site_folder).pages)
+            known = _remembered(site_folder).pages
         names = told_apart(table.rows)
         pages = _pages(table, found, names, language)
         stale = {
@@ -118,32 +154,35 @@ def _write(
         }
         for meeting, record in _records_of(stale):
             record = _public(record, [names[row] for row in meeting.rows])
-            page = replay_page(record, language).encode(errors="replace")
+            page = replay_page(record, language, _WAY_BACK).encode(errors="replace")
             files.replace(os.path.join(replays, stale[meeting]), [page])
         links = {meeting: f"{_REPLAYS}/{name}" for meeting, (name, _) in pages.items()}
         new_index = standings_page(table, language, links).encode(errors="replace")
         if new_index != old_index:
             files.replace(index, [new_index])
         removed = _remove_pages(replays, present - {name for name, _ in pages.values()})
-        _remember(site_folder, remembered._replace(pages=tuple(pages.values())))
+        _remember(site_folder, replace(remembered, pages=dict(pages.values())))
     return SiteUpdate(index, len(pages), len(stale) + removed + (new_index != old_index))
 
 
 def _pages(
     table: Standings, found: Sequence[PlayedGame | LeftOut], names: list[str], language: Language
 ) -> dict[Meeting, tuple[str, str]]:
-    """Each finished game's page. Its name lasts, and tells neither the file nor the game's id."""
+    """The page of each finished game in which a die was laid, with a digest of its content.
+
+    Its name lasts, and tells neither the file nor the game's id.
+    """
     played = {(one.file, one.number): one for one in found if isinstance(one, PlayedGame)}
     pages, taken = {}, set()
     for meeting in table.meetings:
-        if meeting.winner is not None:
-            game = played[meeting.file, meeting.number]
+        game = played[meeting.file, meeting.number]
+        if game.dice and not meeting.is_open:
             name = _digest(game.id or game.checksum)
             while name in taken:
                 name = _digest(name)
             taken.add(name)
             players = [names[row] for row in meeting.rows]
-            content = _digest(game.checksum, players, language.code, __version__)
+            content = _digest(game.checksum, players, language.code, _WAY_BACK, __version__)
             pages[meeting] = f"{name}.html", content
     return pages
 
@@ -163,6 +202,8 @@ def _public(record: GameRecord, names: list[str]) -> GameRecord:
         players=tuple(player._replace(name=name, address=None) for player, name in players)
     )
     tags = [(tag, without_addresses(t)) for tag, t in header.tags if tag.lower() in _PUBLIC_TAGS]
+    if record.ruling and (seat := record.ruling.seat) is not None:
+        tags = [(tag, names[seat] if tag.lower() == "awarded" else text) for tag, text in tags]
     public = record.copy()
     public.header, public.game.setup = Header(setup, None, tuple(tags), header.seal), setup
     public.comments = {at: [*map(without_addresses, c)] for at, c in record.comments.items()}
@@ -178,13 +219,20 @@ def _remove_pages(folder: str, names: Iterable[str]) -> int:
     return len(ours)
 
 
-def _stamps(query: Query) -> Iterator[object]:
-    games = [
-        p for path in query.paths for p in (game_files(path) if os.path.isdir(path) else [path])
-    ]
-    paths = [path for path in games if isinstance(path, str)]
+def _games_in(paths: Iterable[str]) -> dict[str, list[str]]:
+    """The game files at each of the paths that has any."""
+    found = {}
+    for path in map(os.path.abspath, filter(os.path.exists, paths)):
+        listed = game_files(path) if os.path.isdir(path) else [path]
+        if games := [game for game in listed if isinstance(game, str)]:
+            found[path] = games
+    return found
+
+
+def _stamps(games: dict[str, list[str]], members: str | None) -> Iterator[object]:
+    paths = list(chain.from_iterable(games.values()))
     schedules = sorted({schedule_path(os.path.dirname(path)) for path in paths})
-    for path in (*paths, *schedules, contacts_path(), query.members or ""):
+    for path in (*paths, *schedules, contacts_path(), members or ""):
         with suppress(OSError):
             found = os.stat(path)
             yield path, found.st_ino, found.st_size, found.st_mtime_ns
@@ -193,13 +241,6 @@ def _stamps(query: Query) -> Iterator[object]:
 
 def _digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
-
-
-def _bytes_of(path: str) -> bytes:
-    if not os.path.exists(path):
-        return b""
-    with files.opened(path) as file:
-        return file.read()
 
 
 def _memory_folder() -> str:
@@ -212,22 +253,8 @@ def _memory_path(site_folder: str) -> str:
 
 
 def _remember(site_folder: str, remembered: _Remembered) -> None:
-    query = remembered.query and remembered.query._asdict()
-    content = remembered._asdict() | {"query": query, "pages": dict(remembered.pages)}
-    write_document(_memory_path(site_folder), _VERSION, content, private=True)
+    files.write_document(_memory_path(site_folder), _VERSION, asdict(remembered), private=True)
 
 
 def _remembered(site_folder: str) -> _Remembered:
-    return read_document(_memory_path(site_folder), _VERSION, _remembered_in) or _Remembered()
-
-
-def _remembered_in(stored: Any) -> _Remembered:
-    query = (asked := stored["query"]) and Query(
-        texts(asked["paths"]),
-        optional(asked["event"], str),
-        asked["by"],
-        texts(asked["aliases"]),
-        optional(asked["members"], str),
-    )
-    language, stamp = optional(stored["language"], str), typed(stored["stamp"], str)
-    return _Remembered(query, language, stamp, tuple(stored["pages"].items()))
+    return files.load_document(_memory_path(site_folder), _VERSION, _Remembered) or _Remembered()

@@ -5,29 +5,20 @@ import io
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any, Literal, NamedTuple
 
-from ..i18n import ENGLISH, Language, Message, Text
+from ..i18n import ENGLISH, Language, Message, Text, sentences
+from ..notation.parsed import Ruling
 from ..rules.game import folded
 from .text import COLUMNS, padded, printable, width_of, wrapped
-from .web import escaped, web_page
-
-# Standings as data, and what screens and pages both say about them.
-
+from .web import rendered
 
 Ranking = Literal["points", "rating"]
 MOST_IN_CROSS_TABLE = 40
-
-_ENDINGS = {
-    "loop": Message("standings.ending-loop"),
-    "resignation": Message("standings.ending-resignation"),
-    "sabotage": Message("standings.ending-sabotage"),
-    "last-standing": Message("standings.ending-last-standing"),
-    "forfeit": Message("standings.ending-forfeit"),
-    "unrecorded": Message("standings.ending-unrecorded"),
-}
+_MOST_SIDE_BY_SIDE = 3
+"""Results in one cell of it."""
 
 
 class Row(NamedTuple):
@@ -39,7 +30,7 @@ class Row(NamedTuple):
     games: int
     wins: int
     points: int
-    """One for each win and each bye."""
+    """One for each win, and for a bye those of a round."""
     sonneborn_berger: int
     rating: float
     wins_by_ending: dict[str, int]
@@ -55,15 +46,22 @@ class Meeting(NamedTuple):
     rows: tuple[int, ...]
     """Each seat's row, counted from 0."""
     winner: int | None
-    """The winner's row."""
+    """The row that it counts for. None if it is open or void."""
     is_forfeit: bool
     round: str
     date: str
     file: str
     number: int
+    ruling: Ruling | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.winner is None and not self.ruling
 
     def mark(self, row: int) -> str:
         """What a cross-table shows in this row."""
+        if self.ruling:
+            return "*" if self.winner is None else f"{row == self.winner:d}*"
         if self.winner is None:
             return "?"
         return ("-+" if self.is_forfeit else "01")[row == self.winner]
@@ -73,8 +71,11 @@ class LeftOut(NamedTuple):
     file: str
     number: int
     kind: str
-    """`unreadable`, `invalid`, `unfinished`, `cancelled`, `disagrees` or `same-player`."""
+    """`unreadable`, `invalid`, `unfinished`, `cancelled`, `void`, `invitation`, `disagrees` or
+    `same-player`."""
     reason: Text
+    is_waiting: bool = False
+    """For an earlier round to end. Only programs are told of such a game."""
 
 
 class Standings(NamedTuple):
@@ -91,6 +92,12 @@ class Standings(NamedTuple):
     copies: int
     other_events: int
     unused_aliases: list[str]
+    lookalikes: int = 0
+    """Counted games that are like another in all but their id."""
+
+    @property
+    def ruled(self) -> list[Meeting]:
+        return [meeting for meeting in self.meetings if meeting.ruling]
 
     @property
     def has_cross_table(self) -> bool:
@@ -104,29 +111,29 @@ class Standings(NamedTuple):
     def headings(self) -> tuple[Message, ...]:
         games, rating = Message("standings.games"), Message("standings.rating")
         if self.by == "points":
-            return games, Message("standings.points"), Message("standings.tie-break"), rating
+            return games, Message("standings.points"), Message("standings.tie-break")
         return games, Message("standings.wins"), Message("standings.share"), rating
 
     def figures(self, row: Row) -> tuple[Text, ...]:
+        if self.by == "points":
+            return str(row.games), str(row.points), str(row.sonneborn_berger)
         is_rated = bool(row.rating)
         rating = Message("standings.decimal", value=round(row.rating, 1) + 0) if is_rated else "-"
-        if self.by == "points":
-            return str(row.games), str(row.points), str(row.sonneborn_berger), rating
         return str(row.games), str(row.wins), f"{row.share:.0%}" if row.games else "-", rating
 
     def summary(self) -> list[Message]:
         lines = [Message("standings.counted", count=sum(self.endings.values()))]
-        if ended := tuple(
-            Message("standings.ending-count", ending=_ENDINGS[ending], number=number)
-            for ending, number in self.endings.items()
-            if number
-        ):
-            lines.append(Message("standings.endings", endings=ended))
+        lines += [_ended(*pair) for pair in (+Counter(self.endings)).most_common()]
         names = told_apart(self.rows)
         with_bye = (n for n, row in zip(names, self.rows, strict=True) if row.points > row.wins)
         if self.by == "points" and (byes := tuple(with_bye)):
             lines.append(Message("standings.byes", names=byes))
         return lines
+
+    def key(self) -> list[Message]:
+        """What the marks of the cross-table mean."""
+        ruled = [Message("standings.marks-ruling")] if self.ruled else []
+        return [Message("standings.marks"), *ruled]
 
     def cross_table(self) -> dict[tuple[int, int], list[Meeting]]:
         """The games of each row against each other. Two who lost to a third have no result."""
@@ -141,10 +148,21 @@ class Standings(NamedTuple):
     def by_round(self, *, is_open: bool) -> list[tuple[str, list[Meeting]]]:
         rounds = defaultdict(list)
         for meeting in self.meetings:
-            if (meeting.winner is None) == is_open:
+            if meeting.is_open == is_open:
                 rounds[meeting.round].append(meeting)
         # By length first, so that round 10 comes after round 9.
         return sorted(rounds.items(), key=lambda item: (len(item[0]), item[0]))
+
+
+def _ended(ending: str, count: int) -> Message:
+    return {
+        "last-standing": Message("standings.ended-last-standing", count=count),
+        "loop": Message("standings.ended-loop", count=count),
+        "sabotage": Message("standings.ended-sabotage", count=count),
+        "resignation": Message("standings.ended-resignation", count=count),
+        "forfeit": Message("standings.ended-forfeit", count=count),
+        "unrecorded": Message("standings.ended-unrecorded", count=count),
+    }[ending]
 
 
 def told_apart(rows: Sequence[Row]) -> list[str]:
@@ -161,16 +179,18 @@ def told_apart(rows: Sequence[Row]) -> list[str]:
 
 def without_addresses(text: str) -> str:
     """`ann@...` for `ann@example.org`."""
-
     return re.sub(r"(?<=\S)@[\w-]+(?:\.[\w-]+)+", "@...", text) if "@" in text else text
 
 
 def pairing_text(meeting: Meeting, names: Sequence[str]) -> Text:
     """`Ann - Bob` for an open game, and who beat whom for a finished one."""
     if meeting.winner is None:
-        return " - ".join(names[row] for row in meeting.rows)
+        players = " - ".join(names[row] for row in meeting.rows)
+        return Message("standings.void", players=players) if meeting.ruling else players
     winner = names[meeting.winner]
     losers = tuple(names[row] for row in meeting.rows if row != meeting.winner)
+    if meeting.ruling:
+        return Message("standings.awarded", winner=winner, losers=losers)
     if meeting.is_forfeit:
         return Message("standings.won-by-forfeit", winner=winner, losers=losers)
     return Message("standings.beat", winner=winner, losers=losers)
@@ -227,7 +247,7 @@ def as_json(table: Standings, *, is_ranked: bool) -> str:
         "endings": {ending: table.endings[ending] for ending in endings},
         "not_counted": [
             {"file": file, "index": number, "kind": kind, "reason": ENGLISH(reason)}
-            for file, number, kind, reason in table.left_out
+            for file, number, kind, reason, _ in table.left_out
         ],
         "further_copies": table.copies,
         "other_events": table.other_events,
@@ -250,6 +270,8 @@ _KINDS = {
     "invalid": Message("standings.kind-invalid"),
     "unfinished": Message("standings.kind-unfinished"),
     "cancelled": Message("standings.kind-cancelled"),
+    "void": Message("standings.kind-void"),
+    "invitation": Message("standings.kind-invitation"),
     "disagrees": Message("standings.kind-disagrees"),
     "same-player": Message("standings.kind-same-player"),
 }
@@ -265,10 +287,13 @@ def screen_lines(table: Standings, language: Language) -> list[str]:
     is_league = table.by == "points"
     if is_league and table.has_cross_table:
         lines += _cross_table(table, names)
-        lines += wrapped(language(Message("standings.marks")))
+        lines += wrapped(language(sentences(*table.key())))
     if is_league and (rounds := table.by_round(is_open=True)):
         lines += ["", language(Message("standings.open-games-heading"))]
         lines += _open_games(rounds, names, language)
+    if table.ruled:
+        lines += ["", language(Message("standings.rulings-heading"))]
+        lines += _rulings(table, names, language)
     notes = [*table.summary(), *skipped(table)]
     if is_league:
         notes.insert(0, Message("standings.about-points"))
@@ -289,12 +314,15 @@ def narrow_lines(table: Standings, language: Language) -> list[str]:
             score = Message("standings.rated", rating=table.figures(row)[-1])
         lines.append(f"{row.place}. {name}: {language(score)}, {language(games)}")
     lines += ["", language(table.summary()[0])]
+    lines += [language(pairing_text(meeting, told_apart(table.rows))) for meeting in table.ruled]
     return [part for line in lines for part in wrapped(printable(line), _NARROW, hanging="   ")]
 
 
 def skipped(table: Standings) -> Iterator[Message]:
     if table.copies:
         yield Message("standings.copies-skipped", count=table.copies)
+    if table.lookalikes:
+        yield Message("standings.lookalikes", count=table.lookalikes)
     if table.other_events:
         yield Message("standings.other-events-skipped", count=table.other_events)
 
@@ -302,8 +330,8 @@ def skipped(table: Standings) -> Iterator[Message]:
 def not_counted(table: Standings, *, with_open: bool = True) -> list[Message]:
     return [
         Message("standings.left-out", file=file, number=number, kind=_KINDS[kind], reason=reason)
-        for file, number, kind, reason in table.left_out
-        if with_open or kind != "unfinished"
+        for file, number, kind, reason, is_waiting in table.left_out
+        if not is_waiting and (with_open or kind != "unfinished")
     ]
 
 
@@ -337,7 +365,7 @@ def _cross_table(table: Standings, names: list[str]) -> Iterator[str]:
 
 
 def _marks(games: list[Meeting], row: int) -> str:
-    if len(games) <= 3:
+    if len(games) <= _MOST_SIDE_BY_SIDE:
         return "".join(game.mark(row) for game in games)
     won = [game.winner == row for game in games if game.winner is not None]
     return f"{sum(won)}:{len(won) - sum(won)}"
@@ -353,141 +381,57 @@ def _open_games(
             yield f"  {language(line)}"
 
 
+def _rulings(table: Standings, names: Sequence[str], language: Language) -> Iterator[str]:
+    for meeting in table.ruled:
+        reason = meeting.ruling and meeting.ruling.reason
+        why = Message("ruling.reason", reason=reason) if reason else None
+        line = sentences(Message("standings.sentence", text=pairing_text(meeting, names)), why)
+        yield from wrapped(printable(language(line)), indent="  ", hanging="  ")
+
+
 # Standings as a page to publish: no addresses, no files, and no reasons from the parser.
 
 
 MARK = '<main id="linedice-standings">'
 """By this we know a page that we may replace."""
 
-_COLUMNS_ON_A_PHONE = 12
-_STYLE = """
-main { max-width: 40em; } h2 { margin: 24px 0 8px; } h3 { font-size: 1em; margin: 12px 0 4px; }
-a { color: var(--accent); }
-td, th { text-align: right; padding: 6px 4px; font-variant-numeric: tabular-nums; }
-thead th { font-size: .75em; color: var(--quiet); white-space: nowrap; }
-#ranking { width: 100%; }
-#ranking :is(td, th):nth-child(2) { text-align: left; width: 100%; overflow-wrap: anywhere; }
-#ranking td:not(:nth-child(2)) { white-space: nowrap; }
-#ranking.points td:nth-child(4), #ranking.rating td:nth-child(6) { font-weight: bold; }
-.wide { overflow-x: auto; }
-#cross { font-size: .85em; border-collapse: separate; border-spacing: 0; }
-#cross td, #cross thead th { text-align: center; padding: 0; min-width: 28px; height: 32px; }
-#cross td { border-left: 1px solid var(--rule); }
-#cross a { display: inline-block; min-width: 24px; line-height: 32px; font-weight: bold; }
-#cross tr > :first-child { position: sticky; left: 0; background: var(--paper); }
-#cross tbody th { text-align: left; font-weight: normal; padding: 2px 4px 2px 0; }
-#cross tbody th div { width: max-content; max-width: 32vw; overflow-wrap: anywhere; }
-#cross .self { background: var(--rule); }
-ul { list-style: none; margin: 0; padding: 0; columns: 16em; }
-li { padding: 3px 0; overflow-wrap: anywhere; break-inside: avoid; }
-li:has(a) { padding: 0; } li a { display: block; padding: 11px 0; }
-@media (max-width: 420px) {
-  #ranking { font-size: .94em; } #ranking :is(td, th) { padding: 6px 3px; }
-  #ranking.points tr > :nth-child(5) { padding-left: 10px; }
-  #cross { width: 100%; } #cross tbody th { width: 100%; }
-  #cross tbody th div { width: 0; min-width: max(100%, 76px); max-width: none; overflow: hidden;
-                        white-space: nowrap; text-overflow: ellipsis; }
-  #cross td, #cross thead th, #cross a { min-width: min(28px, 200px / var(--columns)); }
-  #cross thead th { font-weight: normal; }
-  #ranking thead th { font-weight: normal; }
-  #ranking.points tr > :nth-child(6), #ranking.rating tr > :nth-child(5), .points ~ .on-rating {
-    display: none; }
-}
-.note { font-size: .85em; color: var(--quiet); }
-"""
-
 
 def standings_page(
     table: Standings, language: Language, replays: Mapping[Meeting, str] | None = None
 ) -> str:
-    """`replays` has the link to each finished game's page."""
-    page = _Page(table, language, replays or {})
-    title = without_addresses(language(table.title()))
-    return web_page(title, "\n".join([MARK, *page.parts(), "</main>"]), _STYLE, language=language)
+    """A site's page lists the results, and `replays` has the links of those that have one."""
+    names = told_apart(table.rows)
+    widest = [1] * len(names)
+    for (_, column), games in table.cross_table().items() if table.has_cross_table else ():
+        widest[column] = max(widest[column], min(len(games), _MOST_SIDE_BY_SIDE))
+
+    def public(text: Text) -> str:
+        return without_addresses(language(text))
+
+    return rendered(
+        "standings.html",
+        language,
+        title=public(table.title()),
+        mark=MARK,
+        table=table,
+        names=names,
+        replays=replays or {},
+        is_site=replays is not None,
+        shows_games=replays is not None or table.by == "points",
+        cross_table_width=sum(widest),
+        notes=[*table.summary(), *_omissions(table)],
+        public=public,
+        pairing=lambda meeting: public(pairing_text(meeting, names)),
+    )
 
 
-class _Page:
-    def __init__(self, table: Standings, language: Language, replays: Mapping[Meeting, str]):
-        self._table, self._language, self._replays = table, language, replays
-        self._names = told_apart(table.rows)
-
-    def parts(self) -> Iterator[str]:
-        table = self._table
-        is_league = table.by == "points"
-        yield from self._ranking()
-        if is_league:
-            yield self._note(Message("standings.about-points"))
-        yield f'<div class="on-rating">{self._note(Message("standings.about-rating"))}</div>'
-        if table.has_cross_table and (is_league or self._replays):
-            yield from self._cross_table()
-        if is_league or self._replays:
-            yield from self._games(Message("standings.open-games"), is_open=True)
-        if self._replays:
-            yield from self._games(Message("standings.results"), is_open=False)
-        yield self._note(*table.summary(), *self._omissions())
-
-    def _ranking(self) -> Iterator[str]:
-        table = self._table
-        yield f'<table id="ranking" class="{table.by}">'
-        yield self._head(["", Message("standings.player"), *table.headings()])
-        for row, name in zip(table.rows, self._names, strict=True):
-            cells = (self._tag("td", text) for text in (str(row.place), name, *table.figures(row)))
-            yield f"<tr>{''.join(cells)}</tr>"
-        yield "</tbody></table>"
-
-    def _cross_table(self) -> Iterator[str]:
-        cells, rows = self._table.cross_table(), range(len(self._names))
-        yield self._tag("h2", Message("standings.cross-table"))
-        columns = f"--columns: {min(len(rows), _COLUMNS_ON_A_PHONE)}"
-        yield f'<div class="wide" tabindex="0"><table id="cross" style="{columns}">'
-        yield self._head(["", *(str(row + 1) for row in rows)])
-        for row, name in enumerate(self._names):
-            yield f'<tr><th scope="row"><div>{row + 1}&nbsp;{escaped(name)}</div></th>'
-            for other in rows:
-                games = cells.get((row, other), [])
-                marks = " ".join(self._linked(game, game.mark(row)) for game in games)
-                yield '<td class="self"></td>' if row == other else f"<td>{marks}</td>"
-            yield "</tr>"
-        yield "</tbody></table></div>"
-        tap = [Message("standings.tap-a-result")] if self._replays else []
-        yield self._note(Message("standings.marks"), *tap)
-
-    def _games(self, heading: Message, *, is_open: bool) -> Iterator[str]:
-        rounds = self._table.by_round(is_open=is_open)
-        if rounds:
-            yield self._tag("h2", heading)
-        for number, meetings in rounds:
-            if number:
-                yield self._tag("h3", Message("standings.round", round=number))
-            yield "<ul>"
-            for meeting in meetings:
-                yield f"<li>{self._linked(meeting, pairing_text(meeting, self._names))}</li>"
-            yield "</ul>"
-
-    def _omissions(self) -> Iterator[Message]:
-        kinds = Counter(one.kind for one in self._table.left_out)
-        if count := kinds.pop("unfinished", 0):
-            yield Message("standings.count-open", count=count)
-        if count := kinds.pop("cancelled", 0):
-            yield Message("standings.count-cancelled", count=count)
-        if count := kinds.total():
-            yield Message("standings.count-faulty", count=count)
-
-    def _linked(self, meeting: Meeting, text: Text) -> str:
-        if meeting not in self._replays:
-            return self._html(text)
-        title = self._html(pairing_text(meeting, self._names))
-        return f'<a href="{self._replays[meeting]}" title="{title}">{self._html(text)}</a>'
-
-    def _head(self, headings: Iterable[Text]) -> str:
-        cells = "".join(f'<th scope="col">{self._html(text)}</th>' for text in headings)
-        return f"<thead><tr>{cells}</tr></thead><tbody>"
-
-    def _note(self, *sentences: Text) -> str:
-        return f'<p class="note">{"<br>".join(map(self._html, sentences))}</p>'
-
-    def _tag(self, tag: str, text: Text) -> str:
-        return f"<{tag}>{self._html(text)}</{tag}>"
-
-    def _html(self, text: Text) -> str:
-        return escaped(without_addresses(self._language(text)))
+def _omissions(table: Standings) -> Iterator[Message]:
+    kinds = Counter(one.kind for one in table.left_out if not one.is_waiting)
+    if count := kinds.pop("unfinished", 0):
+        yield Message("standings.count-open", count=count)
+    if count := kinds.pop("cancelled", 0):
+        yield Message("standings.count-cancelled", count=count)
+    # Void games are listed with their reasons, and invitations are not the club's games.
+    del kinds["void"], kinds["invitation"]
+    if count := kinds.total():
+        yield Message("standings.count-faulty", count=count)

@@ -12,6 +12,7 @@ from ..draw.screen import (
     moves_explained,
     news_since,
     position,
+    ruling_of,
     status_of,
     steps_of,
     story,
@@ -20,14 +21,12 @@ from ..draw.screen import (
 from ..draw.text import Style, dice
 from ..draw.view import ONLOOKER, View, with_reasons
 from ..errors import UsageError
-from ..i18n import ENGLISH, Language, Message, listed
+from ..i18n import ENGLISH, Language, Message, Text, listed
 from ..notation.record import GameRecord
 from ..rules.faces import FACES, Move, Word
 from ..rules.game import GameState
 from ..store import files
 from .names import Me
-
-# Look at a game without changing it.
 
 
 class Trial(NamedTuple):
@@ -175,9 +174,14 @@ def export(
     files.replace(out, [exporter_for(out)(subject)])
 
 
-def replay_page(record: GameRecord, language: Language = ENGLISH) -> str:
-    """A web page that steps through the game, as an onlooker may see it."""
-    return _html(Subject(record, language)).decode()
+def replay_page(
+    record: GameRecord, language: Language = ENGLISH, standings: str | None = None
+) -> str:
+    """A web page that steps through the game, as an onlooker may see it.
+
+    `standings` is the link back to a site's table.
+    """
+    return _html(Subject(record, language), standings).decode()
 
 
 def svg_of(record: GameRecord, language: Language = ENGLISH) -> str:
@@ -221,30 +225,32 @@ def _gif(subject: Subject) -> bytes:
     return gif([shapes_of(scene) for scene in scenes], bounds(scenes))
 
 
-def _html(subject: Subject) -> bytes:
-    from ..draw.replay import PageStep, game_page
+def _html(subject: Subject, standings: str | None = None) -> bytes:
+    from ..draw.replay import Heading, PageStep, game_page
 
-    record, language, number = subject.record, subject.language, subject.game.number
+    record, number = subject.record, subject.game.number
     steps = [
         PageStep(
-            View(game, subject.viewer, uncovered=record.game.is_over),
-            scene_of(game),
-            with_reasons(told, game),
+            View(game, subject.viewer, uncovered=record.game.is_over), with_reasons(told, game)
         )
         for game, told in subject.steps()
     ]
     numbers = [step.view.game.number for step in steps]
     opens_at = None if subject.number is None else numbers.index(number)
-    facts = [record.header.tag("Event"), _date_in_words(record.header.tag("Date"), language)]
-    title = title_of(record.header)
-    return game_page(title, [*filter(None, facts)], steps, opens_at, language).encode()
+    heading = Heading(title_of(record.header), list(_facts(record)), ruling_of(record), standings)
+    return game_page(heading, steps, opens_at, subject.language).encode()
 
 
-def _date_in_words(text: str | None, language: Language) -> str | None:
-    try:
-        return language(Message("export.date", date=datetime.date.fromisoformat(text or "")))
-    except ValueError:
-        return text
+def _facts(record: GameRecord) -> Iterator[Text]:
+    if event := record.header.tag("Event"):
+        yield event
+    if number := record.header.tag("Round"):
+        yield Message("standings.round", round=number)
+    if date := record.header.tag("Date"):
+        try:
+            yield Message("export.date", date=datetime.date.fromisoformat(date))
+        except ValueError:
+            yield date
 
 
 _FORMATS = {".svg": _svg, ".png": _png, ".gif": _gif, ".html": _html}

@@ -2,11 +2,15 @@ import json
 from pathlib import Path
 
 import pytest
-from lxml import etree
+from lxml import etree, html
 from PIL import Image
 from selenium.webdriver import ActionChains, Keys
 
-from tests.helpers import CASES, EXAMPLES, TWO, read
+from linedice_cli.games.storage import parse
+from linedice_cli.games.views import replay_page
+from linedice_cli.i18n import language
+from linedice_cli.notation.record import write
+from tests.helpers import CASES, EXAMPLES, TWO, random_record, read
 from tests.phone import phone_in
 
 RULEBOOK = EXAMPLES / "rulebook.ldn"
@@ -53,7 +57,8 @@ def test_odd_tables(run, ending, moves):
 
 
 def test_a_refusal_leaves_the_old_file(run):
-    assert ".svg, .png, .gif or .html" in run("export", RULEBOOK, "g.jpg", status=2).stderr
+    fault = run("export", RULEBOOK, "g.jpg", status=2).stderr
+    assert ".svg, .png, .gif or .html" in " ".join(fault.split())
     Path("g.png").write_text("old")
     run("export", RULEBOOK, "g.png", "--at", 99, status=2)
     run("export", EXAMPLES / "faulty.ldn", "g.png", status=1)
@@ -61,7 +66,7 @@ def test_a_refusal_leaves_the_old_file(run):
 
 
 def test_the_page_hides_covered_dice(run):
-    run("export", CASES / "named" / "covered.ldn", "g.html", "--as", "Ann")
+    run("export", CASES / "named" / "covered.ldn", "g.html", "--as", "Ann", "--at", 0)
     assert f"<td>Bob</td>{'<td>?</td>' * 6}" in read("g.html")
     assert "<td>Ann</td><td>1</td>" in read("g.html")
 
@@ -75,15 +80,16 @@ def test_the_page_steps_by_button_and_key_and_loads_nothing(run, browser):
     def shown():
         return browser.find_element("tag name", "main").text
 
-    assert "with die 1" in shown()
-    browser.find_element("id", "forward").click()
+    assert "with die 2" in shown() and not browser.find_element("id", "back").is_enabled()
     assert f'"{NASTY}"' in shown() and "2 dice" in shown()
     for key, words in ((Keys.RIGHT, "2.S"), (Keys.END, "wins"), (Keys.LEFT, "4.DR (down-right)")):
         ActionChains(browser).send_keys(key).perform()
         assert words in shown()
-    browser.find_element("id", "first").click()
     browser.find_element("id", "back").click()
-    assert "with die 1" in shown() and NASTY in browser.title
+    assert "4.DR" not in shown()
+    browser.find_element("id", "first").click()
+    ActionChains(browser).send_keys(Keys.LEFT).perform()
+    assert "with die 2" in shown() and NASTY in browser.title
 
     events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
     requests = [e["params"] for e in events if e["method"] == "Network.requestWillBeSent"]
@@ -95,7 +101,7 @@ def test_the_result_waits_for_the_last_step_which_shows_without_scripts(run, bro
     run("export", EXAMPLES / "ending-sabotage.ldn", "g.html")
     with phone_in(browser) as phone:
         phone.open(read("g.html"))
-        assert "with die 1" in phone.text() and "wins" not in phone.text()
+        assert "with die 2" in phone.text() and "wins" not in phone.text()
         phone.command("Emulation.setScriptExecutionDisabled", value=True)
         phone.become(320)
         phone.open(read("g.html"))
@@ -121,6 +127,60 @@ def test_a_wide_table_follows_its_head_until_all_of_it_is_asked_for(run, browser
         assert is_in_sight(30) and not is_in_sight(1)
         phone.find("#zoom").click()
         assert is_in_sight(30) and is_in_sight(1)
+
+
+def test_what_was_said_before_the_first_die_goes_with_it_unless_the_start_is_asked_for(run):
+    def steps(*options):
+        run("export", "-", "g.html", *options, input=TWO + "{Good luck} S S")
+        return [one.text_content() for one in html.parse("g.html").iter("section")]
+
+    first, _ = steps()
+    assert "Good luck" in first and "1.S" in first
+    start, first, _ = steps("--at", 0)
+    assert "Good luck" in start and "with die 1" in start and "Good luck" not in first
+
+
+GAMES = {
+    "sabotage": read(EXAMPLES / "ending-sabotage.ldn"),
+    "six": write(random_record(38, players=6)).replace("Flo", "Florentine Müller-Lüdenscheidt"),
+    "widest": TWO + "S " * 35,
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("six", "de"),
+        ("widest", "en"),
+        *(
+            pytest.param(*case, marks=pytest.mark.long)
+            for case in (("six", "en"), ("widest", "de"), ("sabotage", "en"), ("sabotage", "de"))
+        ),
+    ],
+)
+def test_each_step_fits_one_screen_with_all_names_and_the_winner_first(user, browser, name, code):
+    record = parse(GAMES[name])
+    with phone_in(browser) as phone:
+        phone.open(replay_page(record, language(code), "../index.html"))
+        for width, height, scheme in ((320, 568, "light"), (375, 600, "dark")):
+            phone.become(width, scheme, height=height)
+            steps = phone.script("""fitStage(); return steps.map((section, step) => {
+              go(step);
+              const [picture, told] = section.children;
+              return [nav.getBoundingClientRect().bottom, picture.getBoundingClientRect().height,
+                      told.scrollHeight - told.clientHeight, picture.getScreenCTM().a * 100];
+            })""")
+            bottoms, heights, text_cut_off, die_pixels = zip(*steps, strict=True)
+            assert len(set(bottoms)) == 1 and bottoms[0] <= phone.height
+            assert min(heights) >= 110 and max(text_cut_off) == 0 and min(die_pixels) > 27
+            assert die_pixels[0] > 70
+            phone.check(f"replay-{name}-{code}-{width}-{scheme}")
+            cut_off = (
+                "const h1 = document.querySelector('h1'); return h1.scrollWidth - h1.clientWidth"
+            )
+            assert phone.script(cut_off) == 0
+        top = phone.find("section:not([hidden]) p").get_attribute("class")
+        assert (top == "status") == record.game.is_over
 
 
 @pytest.mark.parametrize(
