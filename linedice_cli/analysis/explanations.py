@@ -193,9 +193,6 @@ def _safe_moves(game: GameState) -> list[Move]:
     return [way.move for way in game.legal_placements() if not game.table.closes_loop(way)]
 
 
-# A reason on a terminal: its sentences, and its line on the diagram.
-
-
 def paragraph(style: Style, *texts: Text | None, indent: str = "") -> list[str]:
     return style.prose(sentences(*texts), indent)
 

@@ -307,14 +307,15 @@ def screen_lines(table: Standings, language: Language) -> list[str]:
 def narrow_lines(table: Standings, language: Language) -> list[str]:
     """For members: no addresses or files, and no columns, which a mail's font would shift."""
     lines = [without_addresses(language(table.title())), ""]
-    for row, name in zip(table.rows, told_apart(table.rows), strict=True):
+    names = told_apart(table.rows)
+    for row, name in zip(table.rows, names, strict=True):
         games = Message("count.games", count=row.games)
         score: Text = Message("standings.count-points", count=row.points)
         if table.by == "rating":
             score = Message("standings.rated", rating=table.figures(row)[-1])
         lines.append(f"{row.place}. {name}: {language(score)}, {language(games)}")
     lines += ["", language(table.summary()[0])]
-    lines += [language(pairing_text(meeting, told_apart(table.rows))) for meeting in table.ruled]
+    lines += [language(pairing_text(meeting, names)) for meeting in table.ruled]
     return [part for line in lines for part in wrapped(printable(line), _NARROW, hanging="   ")]
 
 

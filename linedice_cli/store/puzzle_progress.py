@@ -3,7 +3,7 @@
 import json
 import os
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from ..errors import FileError
 from ..folders import data_folder
@@ -18,6 +18,15 @@ class PuzzleProgress(NamedTuple):
 
     solved: frozenset[str] = frozenset()
     failed: frozenset[str] = frozenset()
+
+
+class _Versioned(TypedDict):
+    version: int
+
+
+class _Stored(_Versioned):
+    solved: frozenset[str]
+    failed: frozenset[str]
 
 
 class _Damaged(Exception):
@@ -62,17 +71,17 @@ def add_progress(news: PuzzleProgress) -> Text | None:
 def _read(path: str) -> PuzzleProgress:
     if not os.path.lexists(path):
         return PuzzleProgress()
+    import msgspec
+
+    data = files.read(path)
     try:
-        with files.opened(path) as file:
-            stored = json.load(file)
-        if stored["version"] > VERSION:
+        # A newer file may hold anything else.
+        if msgspec.json.decode(data, type=_Versioned)["version"] > VERSION:
             raise FileError(Message("progress.newer"))
-        lists = [stored["solved"], stored["failed"]]
-    except (ValueError, LookupError, TypeError, RecursionError):
+        stored = msgspec.json.decode(data, type=_Stored)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
         raise _Damaged from None
-    if not all(isinstance(keys, list) and all(isinstance(k, str) for k in keys) for keys in lists):
-        raise _Damaged
-    return PuzzleProgress(*map(frozenset, lists))
+    return PuzzleProgress(stored["solved"], stored["failed"])
 
 
 def _encoded(progress: PuzzleProgress) -> bytes:

@@ -143,6 +143,9 @@ def test_the_second_tap_of_a_double_tap_does_nothing(phone):
     assert double_tap("#more")["slide"] == 1
     assert double_tap("#again")["line"] is None
     press(phone, "#forward")
+    lowest_tap = phone.box("#show")["bottom"]
+    assert press(phone, "#show").mood == "shown" and phone.box("footer")["top"] > lowest_tap
+    press(phone, "#myself")
     place = double_tap(f'[data-move="{TWO_MOVES.solution}"]')
     assert (place["step"], place["line"]) == (1, None)
 

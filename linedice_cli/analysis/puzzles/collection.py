@@ -208,11 +208,11 @@ def suitable_level(
     return min(max(filter(is_passed, LEVELS), default=0) + 1, LEVELS[-1])
 
 
-# The person at this keyboard, and what they have solved.
-
-
 class Learner:
-    """Goes on remembering for this run if the file cannot be written, and warns once."""
+    """The person at this keyboard, and what they have solved.
+
+    Goes on remembering for this run if the file cannot be written, and warns once.
+    """
 
     def __init__(self, puzzles: Sequence[Puzzle], warn: Callable[[Text | None], None]) -> None:
         self._puzzles, self._warn = puzzles, warn
