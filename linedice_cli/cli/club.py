@@ -1,5 +1,7 @@
 """A club's commands: `standings`, `round-robin` and `swiss`."""
 
+import os
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,18 +13,19 @@ from ..i18n import Message
 from . import context, options
 from .context import caller
 from .games import new_game_options, players_named
-from .mail import Sending, send_after, send_options
+from .mail import Sending, note_change, send_after, send_options
 from .output import emit, finish, progress, quoted, say, warn
 from .records import with_progress
 from .settings import faulty_rows_listed, members_in
 
 if TYPE_CHECKING:
+    from ..club.entrants import Turnover
+    from ..club.results import PlayedGame
     from ..club.tournament import Schedule
-    from ..draw.standings import Standings
+    from ..draw.standings import LeftOut, Standings
+    from ..games.names import Me
+    from ..rules.game import Player
     from ..store.contacts import Person
-
-
-# The `standings` command.
 
 
 _FORMATS = ("csv", "json", "html")
@@ -52,7 +55,9 @@ def standings(out: str | None, site: str | None, jobs: int, **given: Any) -> Non
     with faulty_rows_listed(), progress() as line:
         found = list(chain.from_iterable(with_progress(records, result_of, jobs, line)))
         rating = Message("standings.progress")
-        table = standings_of(query, found, lambda share: line.update(rating, share))
+        table = standings_of(
+            query, found, lambda share: line.update(rating, share), _invitations(found)
+        )
     warn(load_address_book().trouble)
     warn(*(Message("standings.alias-unused", alias=alias) for alias in table.unused_aliases))
     _write(table, form, out, is_ranked=query.by is not None)
@@ -65,6 +70,23 @@ def standings(out: str | None, site: str | None, jobs: int, **given: Any) -> Non
         say("", wrote, keep, err=bool(form))
     kinds = {one.kind for one in table.left_out}
     finish(2 if "unreadable" in kinds else int(kinds == {"invalid"} and not table.meetings))
+
+
+def _invitations(found: list["PlayedGame | LeftOut"]) -> set[str]:
+    """The ids of those that were read as they came by mail, and not from somebody's archive."""
+    from ..club.results import PlayedGame
+    from ..store.mail_log import known_files
+
+    known = known_files()
+    warn(known.trouble)
+    outside = set(map(os.path.realpath, known.elsewhere if known.invitations else ()))
+    mine = os.path.join(os.path.realpath(context.settings().games_folder or os.curdir), "")
+    return {
+        game.id
+        for game in found
+        if isinstance(game, PlayedGame) and game.id and game.id in known.invitations
+        if (path := os.path.realpath(game.file)).startswith(mine) or path in outside
+    }
 
 
 def _format(asked: list[str], out: str | None) -> str | None:
@@ -99,15 +121,14 @@ def _write(table: "Standings", form: str | None, out: str | None, *, is_ranked: 
         click.echo(text.encode(errors="replace") if form else text, nl=False)
 
 
-# Commands that pair players: `round-robin` and `swiss`.
-
-
 _TOURNAMENT_OPTIONS: list[options.Decorator] = [
     click.argument("folder", metavar="DIR", type=options.PATH),
     click.argument("names", metavar="[PLAYER]...", nargs=-1),
     click.option("--members", type=options.PATH, metavar="FILE"),
     click.option("--double", is_flag=True),
     click.option("--by-round", is_flag=True),
+    click.option("--join", "joining", multiple=True, metavar="PLAYER"),
+    click.option("--withdraw", "leaving", multiple=True, metavar="NAME"),
     new_game_options,
     send_options,
 ]
@@ -130,9 +151,18 @@ def _tournament_options(command: options.Command) -> options.Command:
 
 @click.command("round-robin")
 @_tournament_options
-def round_robin(folder: str, **given: Any) -> None:
-    from ..club import tournament
+def round_robin(
+    folder: str, joining: tuple[str, ...], leaving: tuple[str, ...], **given: Any
+) -> None:
+    from ..club import entrants, tournament
 
+    if joining or leaving:
+        how, no_lookup = Sending(*map(given.pop, Sending._fields)), given.pop("no_lookup")
+        if any(given.values()):
+            raise UsageError(Message("tournament.change-alone"))
+        turnover = _change_players(entrants.change_round_robin, folder, joining, leaving, no_lookup)
+        _see_to(turnover, folder, how)
+        return
     entry = _entry(**given)
     if not entry.schedule.players:
         raise UsageError(Message("tournament.name-the-players"))
@@ -145,8 +175,6 @@ def round_robin(folder: str, **given: Any) -> None:
 @click.command()
 @_tournament_options
 @click.option("--rounds", type=int, metavar="N")
-@click.option("--join", "joining", multiple=True, metavar="PLAYER")
-@click.option("--withdraw", "leaving", multiple=True, metavar="NAME")
 def swiss(
     folder: str,
     rounds: int | None,
@@ -154,13 +182,14 @@ def swiss(
     leaving: tuple[str, ...],
     **given: Any,
 ) -> None:
+    from ..club.entrants import change_swiss
     from ..club.swiss import next_round
 
     if joining or leaving:
         no_lookup = given.pop("no_lookup")
         if rounds is not None or any(given.values()):
             raise UsageError(Message("swiss.change-alone"))
-        _change_players(folder, joining, leaving, no_lookup)
+        _change_players(change_swiss, folder, joining, leaving, no_lookup)
         return
     entry = _entry(**given)
     entry.schedule.is_swiss, entry.schedule.planned_rounds = True, rounds
@@ -173,7 +202,7 @@ def swiss(
     games = zip(paired.pairings, paths, strict=True)
     emit([heading, *(f"  {game.first} - {game.second}  ({path})" for game, path in games)])
     if paired.bye:
-        say(Message("swiss.bye", name=paired.bye))
+        say(Message("swiss.bye", name=paired.bye, count=schedule.bye_points))
     if number == 1:
         _welcome(entry)
     _pass_on(folder, schedule, paths, number, entry.how)
@@ -182,19 +211,52 @@ def swiss(
 
 
 def _change_players(
-    folder: str, joining: tuple[str, ...], leaving: tuple[str, ...], no_lookup: bool
-) -> None:
+    change: Callable[[str, list["Player"], list[str], "Me"], "Turnover"],
+    folder: str,
+    joining: tuple[str, ...],
+    leaving: tuple[str, ...],
+    no_lookup: bool,
+) -> "Turnover":
     from ..club.people import meet_opponents
-    from ..club.swiss import change_players
     from ..games.creation import GameOptions, with_my_address
 
     players, found = players_named(list(joining), no_lookup)
     me = context.me()
     players = with_my_address(players, GameOptions(referee=next(iter(me.addresses), None)), me)
-    say(*found, *change_players(folder, players, list(leaving)))
-    meet_opponents(players, me)
-    if me.addresses:
-        warn(*(Message("tournament.no-address", name=p.name) for p in players if not p.address))
+    turnover = change(folder, players, list(leaving), me)
+    say(*found, *turnover.news)
+    newcomers = [player for player in players if player in turnover.schedule.players]
+    meet_opponents(newcomers, me)
+    if any(player.address for player in turnover.schedule.players):
+        warn(*(Message("tournament.no-address", name=p.name) for p in newcomers if not p.address))
+    return turnover
+
+
+def _see_to(turnover: "Turnover", folder: str, how: Sending) -> None:
+    """Forfeit the games of those who have left a round robin, and pass on the new ones."""
+    from ..club.rounds import started_games
+    from ..games.storage import GameRef
+
+    emit(f"  {path}" for path in turnover.new_games)
+    is_by_mail = _made_known(folder, turnover.schedule, turnover.new_games)
+    for name, paths in turnover.to_forfeit.items():
+        forfeit_all(paths, name, how)
+    due = started_games(turnover.new_games)
+    if due and how.is_wanted:
+        send_after([GameRef(path) for path in due], context.me(), how)
+    elif due and is_by_mail:
+        say(Message("tournament.mail-new-games", command="linedice fetch --send"))
+
+
+def forfeit_all(paths: list[str], name: str, how: Sending) -> None:
+    from ..club.rounds import started_games
+    from ..games.moves import forfeited
+    from ..games.storage import GameRef, change
+
+    for path in paths:
+        note_change(change(GameRef(path), lambda record: forfeited(record, name)))
+    if how.is_wanted and (due := started_games(paths)):
+        send_after([GameRef(path) for path in due], context.me(), how)
 
 
 def _entry(
@@ -205,6 +267,7 @@ def _entry(
     no_lookup: bool,
     **given: Any,
 ) -> _Entry:
+    from ..club.entrants import require_distinct
     from ..club.tournament import Schedule
     from ..games.creation import GameOptions, with_my_address
     from ..rules.game import Player
@@ -215,6 +278,9 @@ def _entry(
     typed, found = players_named(list(names), no_lookup)
     players = [*(Player(person.name, person.addresses[0]) for person in people), *typed]
     players = with_my_address(players, game_options, me)
+    # A list that has two rows at one address has said that they are two people.
+    require_distinct([], players[: len(people)], me, is_a_list=True)
+    warn(*require_distinct(players[: len(people)], players[len(people) :], me))
     schedule = Schedule(players, game_options, by_round=by_round, double=double)
     if me.addresses and not game_options.referee and any(player.address for player in players):
         playing_as = (player.address for player in players if me.owns(player.address))
@@ -246,19 +312,11 @@ def _welcome(entry: _Entry) -> None:
 def _pass_on(
     folder: str, schedule: "Schedule", paths: list[str], number: int, how: Sending
 ) -> None:
-    """Let `fetch` know the new games, and send those of round `number` that may start."""
+    """Send the new games of round `number` that may start, or say how to."""
     from ..club.rounds import start_round, started_games
     from ..games.storage import GameRef
 
-    is_by_mail = any(player.address for player in schedule.players)
-    if is_by_mail:
-        from ..club.tournament import note_tournament
-        from ..postal.tracking import track
-
-        track([GameRef(path) for path in paths], caller())
-        # `fetch` says if that file is damaged.
-        with suppress(FileError):
-            note_tournament(folder, () if schedule.by_round or schedule.is_swiss else paths)
+    is_by_mail = _made_known(folder, schedule, paths)
     if how.is_wanted and schedule.by_round:
         start_round(folder, number)
     if how.is_wanted:
@@ -272,3 +330,18 @@ def _pass_on(
         say(Message("tournament.rounds-follow"))
     command = f"linedice standings {quoted(folder)} --by points"
     say(Message("tournament.see-results", command=command))
+
+
+def _made_known(folder: str, schedule: "Schedule", paths: list[str]) -> bool:
+    """Let `fetch` know new games. False if the tournament is not played by mail."""
+    if not any(player.address for player in schedule.players):
+        return False
+    from ..club.tournament import note_tournament, schedule_path
+    from ..games.storage import GameRef
+    from ..postal.tracking import track
+
+    track([GameRef(path) for path in paths], caller())
+    # `fetch` says if that file is damaged.
+    with suppress(FileError):
+        note_tournament(folder, () if os.path.exists(schedule_path(folder)) else paths)
+    return True

@@ -1,20 +1,24 @@
-"""The results in a heap of records: each game once, and a reason for each one left out."""
+"""The results in a heap of records: each game and each person once, and what is left out."""
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from ..addresses import address_key, same_address
 from ..draw.standings import LeftOut
-from ..errors import FileError, LineDiceError, UsageError
+from ..errors import FileError, LineDiceError, ResultError, UsageError
 from ..games.names import fitting
 from ..games.validation import Found, checked
 from ..i18n import Message
+from ..notation.compare import further_copies, likeness
+from ..notation.parsed import Ruling
+from ..notation.record import GameRecord
 from ..notation.text import Section, meaning
 from ..rules.faces import Departure
 from ..rules.game import Ending, Turn, folded
 from ..store.contacts import AddressBook
+from .tournament import is_held_back
 
 Entrant = tuple[str, str | None]
 """A name and an address, as one record has them."""
@@ -31,6 +35,7 @@ class PlayedGame(NamedTuple):
     round: str
     players: tuple[Entrant, ...]
     winner: int | None
+    """The seat that it counts for, which a ruling may have changed."""
     ending: str | None
     forfeited: tuple[int, ...]
     is_cancelled: bool
@@ -41,11 +46,24 @@ class PlayedGame(NamedTuple):
     checksum: int
     dice: int
     """How many were laid."""
+    ruling: Ruling | None
+    likeness: str
+
+
+def counts_for(record: GameRecord) -> int | None:
+    """The winner's seat, or that of whom the game is awarded to. None if it is void or has none."""
+    ruling, outcome = record.ruling, record.game.outcome
+    if ruling is None:
+        return outcome.winner if outcome else None
+    if ruling.awarded and ruling.seat is None:
+        raise ResultError(Message("standings.awarded-to-nobody", name=ruling.awarded))
+    return ruling.seat
 
 
 def result_of(found: Found) -> PlayedGame | LeftOut:
     try:
         record = checked(found)
+        winner = counts_for(record)
     except LineDiceError as error:
         kind = "unreadable" if isinstance(error, FileError) else "invalid"
         reason = error.text
@@ -70,7 +88,7 @@ def result_of(found: Found) -> PlayedGame | LeftOut:
         header.tag("Date") or "",
         header.tag("Round") or "",
         tuple((name, address) for name, address, _ in setup.players),
-        outcome.winner if outcome else None,
+        winner,
         outcome.ending.value if outcome else None,
         tuple([turn.seat for turn in game.turns if turn.is_forfeit]),
         record.cancelled is not None,
@@ -78,6 +96,8 @@ def result_of(found: Found) -> PlayedGame | LeftOut:
         history,
         zlib.crc32(found.section.piece.text.encode(errors="replace")),
         game.number,
+        record.ruling,
+        likeness(record),
     )
 
 
@@ -92,8 +112,16 @@ class Results(NamedTuple):
     copies: int
     other_events: int
 
+    @property
+    def lookalikes(self) -> int:
+        """How many of the games that count repeat another one under another id, or under none."""
+        counted = (game for game in self.games if game.winner is not None)
+        return len(further_copies((None, game.likeness) for game in counted))
 
-def gather(found: Iterable[PlayedGame | LeftOut], event: str | None) -> Results:
+
+def gather(
+    found: Iterable[PlayedGame | LeftOut], event: str | None, invitations: Collection[str] = ()
+) -> Results:
     left_out: list[LeftOut] = []
     by_id: dict[object, list[PlayedGame]] = {}
     for count, one in enumerate(found):
@@ -104,27 +132,42 @@ def gather(found: Iterable[PlayedGame | LeftOut], event: str | None) -> Results:
 
     games, copies, other_events = [], 0, 0
     for same in by_id.values():
-        game = max(same, key=lambda one: (len(one.history), one.winner is not None, one.deal))
+        game = max(same, key=_how_far) if len(same) > 1 else same[0]
         if event is not None and all(folded(one.event) != folded(event) for one in same):
             other_events += len(same)
+        elif game.id in invitations:
+            reason = Message("standings.not-accepted")
+            left_out += [LeftOut(one.file, one.number, "invitation", reason) for one in same]
         elif not all(_is_copy_of(game, one) for one in same):
             reason = Message("standings.copies-differ", game=game.id or "")
             left_out += [LeftOut(one.file, one.number, "disagrees", reason) for one in same]
         else:
             copies += len(same) - 1
             games.append(game)
-            if game.is_cancelled:
-                reason = Message("standings.was-cancelled")
-                left_out.append(LeftOut(game.file, game.number, "cancelled", reason))
-            elif game.winner is None:
-                reason = Message("standings.not-over")
-                left_out.append(LeftOut(game.file, game.number, "unfinished", reason))
+            if game.winner is None:
+                left_out.append(_without_winner(game))
     games.sort(key=lambda one: one.date)
     return Results(games, left_out, copies, other_events)
 
 
+def _how_far(game: PlayedGame) -> tuple[int, bool, bool, str]:
+    return len(game.history), game.ruling is not None, game.winner is not None, game.deal
+
+
+def _without_winner(game: PlayedGame) -> LeftOut:
+    if game.ruling:
+        reason = game.ruling.reason or Message("standings.was-voided")
+        return LeftOut(game.file, game.number, "void", reason)
+    if game.is_cancelled:
+        return LeftOut(game.file, game.number, "cancelled", Message("standings.was-cancelled"))
+    is_waiting = not game.dice and is_held_back(game.file)
+    return LeftOut(game.file, game.number, "unfinished", Message("standings.not-over"), is_waiting)
+
+
 def _is_copy_of(game: PlayedGame, other: PlayedGame) -> bool:
     if not game.history.startswith(other.history):
+        return False
+    if other.ruling and _name_of_winner(other) != _name_of_winner(game):
         return False
     if other is game or (game.deal and other.deal):
         return game.deal == other.deal
@@ -132,14 +175,15 @@ def _is_copy_of(game: PlayedGame, other: PlayedGame) -> bool:
     return first == second
 
 
+def _name_of_winner(game: PlayedGame) -> str | None:
+    return None if game.winner is None else folded(meaning(game.players[game.winner][0]))
+
+
 def rated_seats(game: PlayedGame) -> list[int]:
-    """A forfeit says nothing about how well anybody plays."""
-    if game.ending == Ending.FORFEIT:
+    """A forfeit or a ruling says nothing about how well anybody plays."""
+    if game.ending == Ending.FORFEIT or game.ruling:
         return []
     return [seat for seat in range(len(game.players)) if seat not in game.forfeited]
-
-
-# Which entrants of many records are one person.
 
 
 Company = tuple[Entrant, ...]
@@ -147,6 +191,8 @@ Company = tuple[Entrant, ...]
 
 
 class Identities(NamedTuple):
+    """Which entrants of many records are one person."""
+
     key_of: dict[Entrant, str]
     spelling: dict[str, Entrant]
     """How to call each person: as their first record does."""

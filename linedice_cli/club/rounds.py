@@ -3,38 +3,14 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
 
 from ..errors import FileError, UsageError
 from ..i18n import Message
 from . import swiss
+from .tournament import is_held_back as is_held_back
 from .tournament import load_schedule, locked_schedules, save_schedule, schedule_path
 
 _OVER = ("finished", "cancelled", None)
-
-
-def is_held_back(path: str) -> bool:
-    """Whether this game waits for its round, and so must cause no mail.
-
-    Beside a damaged schedule every game waits, rather than a season going out at once.
-    """
-    folder, name = os.path.split(os.path.abspath(path))
-    try:
-        found = os.stat(schedule_path(folder))
-    except OSError:
-        return False
-    held = _held_back_in(folder, (found.st_ino, found.st_mtime_ns, found.st_size))
-    return held is None or name in held
-
-
-@lru_cache(maxsize=256)
-def _held_back_in(folder: str, _stamp: object) -> frozenset[str] | None:
-    try:
-        schedule = load_schedule(folder)
-    except FileError:
-        return None
-    rounds = schedule.held_back() if schedule else []
-    return frozenset(pairing.file for one in rounds for pairing in one.pairings)
 
 
 def started_games(paths: Iterable[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
@@ -18,8 +18,6 @@ from ..store.contacts import load_address_book
 from .members import read_members
 from .results import Company, Entrant, PlayedGame, gather, identities, rated_seats, result_of
 from .tournament import Schedule, load_schedule, schedule_path
-
-# Points, tie-breaks, ratings and places.
 
 
 @dataclass
@@ -38,11 +36,16 @@ def ranked(
     by: Ranking,
     progress: Callable[[float], None],
 ) -> list[Row]:
-    """People go by their keys. Each game comes with the key of each seat."""
+    """People go by their keys. Each game comes with the key of each seat.
+
+    `byes` names a person once for each point that they have had without playing.
+    """
     model = PlackettLuce()
     tallies = {key: _Tally(model.rating()) for key in people}
     for key in byes:
         tallies[key].points += 1
+        # For Sonneborn-Berger, as if won against somebody with just as many points.
+        tallies[key].beaten[key] += 1
     for count, (game, keys) in enumerate(games):
         progress(count / len(games))
         if game.winner is not None:
@@ -102,7 +105,10 @@ def _league_merits(rows: list[Row], tallies: dict[str, _Tally]) -> dict[str, tup
     for row in rows:
         level[row.points, row.sonneborn_berger].add(row.key)
     return {
-        key: (*score, sum(n for other, n in tallies[key].beaten.items() if other in tied))
+        key: (
+            *score,
+            sum(n for one, n in tallies[key].beaten.items() if one in tied and one != key),
+        )
         for score, tied in level.items()
         for key in tied
     }
@@ -132,10 +138,11 @@ def table_of(
     event: str | None = None,
     by: Ranking | None = None,
     aliases: Iterable[str] = (),
+    invitations: Collection[str] = (),
 ) -> Standings:
     """The table of all games in these files and folders. Faulty ones are in its `left_out`."""
     query = Query(tuple(paths), event, by, tuple(aliases))
-    return standings_of(query, results_in(query.paths))
+    return standings_of(query, results_in(query.paths), invitations=invitations)
 
 
 def table_lines(table: Standings, language: Language) -> list[str]:
@@ -151,10 +158,12 @@ def standings_of(
     query: Query,
     found: Sequence[PlayedGame | LeftOut],
     progress: Callable[[float], None] = lambda _share: None,
+    invitations: Collection[str] = (),
 ) -> Standings:
+    """`invitations` are the ids of games that have only been offered to me, and count nowhere."""
     if query.by not in (None, "points", "rating"):
         raise UsageError(Message("standings.unknown-ranking", by=str(query.by)))
-    results = gather(found, query.event)
+    results = gather(found, query.event, invitations)
     left_out = list(results.left_out)
     schedules = list(_schedules(query, found, left_out))
     byes = [bye for schedule in schedules for bye in _byes(schedule)]
@@ -182,6 +191,7 @@ def standings_of(
     everybody = {key: people.spelling[key] for key in people.key_of.values()}
     rows = ranked(everybody, games, [people.key_of[bye] for bye in byes], by, progress)
     row_of = {row.key: index for index, row in enumerate(rows)}
+    waiting = {(one.file, one.number) for one in left_out if one.is_waiting}
     events = {game.event for game in results.games}
     return Standings(
         query.event,
@@ -191,20 +201,23 @@ def standings_of(
         [
             _meeting(game, [row_of[k] for k in keys])
             for game, keys in games
-            if not game.is_cancelled
+            if not game.is_cancelled and (game.file, game.number) not in waiting
         ],
-        by_ending(Counter(game.ending for game, _ in games)),
+        by_ending(Counter(game.ending for game, _ in games if game.winner is not None)),
         left_out,
         results.copies,
         results.other_events,
         people.unused_aliases,
+        results.lookalikes,
     )
 
 
 def _meeting(game: PlayedGame, rows: list[int]) -> Meeting:
     winner = None if game.winner is None else rows[game.winner]
     is_forfeit = game.ending == Ending.FORFEIT
-    return Meeting(tuple(rows), winner, is_forfeit, game.round, game.date, game.file, game.number)
+    return Meeting(
+        tuple(rows), winner, is_forfeit, game.round, game.date, game.file, game.number, game.ruling
+    )
 
 
 def _schedules(
@@ -225,7 +238,7 @@ def _schedules(
         if not (schedule and schedule.is_swiss):
             continue
         event = " ".join((schedule.game_options.event or "").split())
-        names = [pairing.file for one in schedule.rounds for pairing in one.pairings]
+        names = [pairing.file for pairing in schedule.games()]
         unread = (os.path.join(folder, name) for name in names if name not in ids)
         if any(map(os.path.exists, unread)) or folded(query.event or event) != folded(event):
             continue
@@ -236,4 +249,6 @@ def _schedules(
 
 def _byes(schedule: Schedule) -> list[Entrant]:
     addresses = {player.name: player.address for player in schedule.players}
-    return [(one.bye, addresses[one.bye]) for one in schedule.rounds if one.bye]
+    return [
+        (one.bye, addresses[one.bye]) for one in schedule.rounds if one.bye
+    ] * schedule.bye_points

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from itertools import combinations
 from typing import NamedTuple
 
-from ..addresses import same_address
-from ..errors import LineDiceError, SetupError, UsageError
-from ..games.creation import GameOptions, new_record
+from ..errors import LineDiceError, UsageError, about_file
+from ..games.creation import GameOptions
 from ..games.storage import GameRef, load
-from ..i18n import Message, Text, listed
-from ..rules.game import Player, folded
+from ..i18n import Message, Text
+from ..rules.game import folded
+from .results import counts_for
 from .tournament import (
     Round,
     Schedule,
@@ -24,14 +24,15 @@ from .tournament import (
     save_schedule,
 )
 
-# One round of a Swiss tournament, as the cheapest perfect matching. Players are numbers.
-
-
 Pair = tuple[int, int]
 _MOST_IMBALANCE = 2
+_MOST_RUNNING = 2
+_OPEN_GAMES_NAMED = 6
 
 
 class SwissHistory(NamedTuple):
+    """All that pairing needs to know. Players are numbers."""
+
     points: list[int]
     games: list[Pair]
     """Who moved first and second, oldest first."""
@@ -50,7 +51,7 @@ class Draw(NamedTuple):
 
 
 def draw(history: SwissHistory, *, is_last: bool = False) -> Draw | None:
-    """None if the players cannot all be paired without a repeat or a second bye."""
+    """The cheapest perfect matching. None if each has a repeat or a second bye."""
     count, present = len(history.points), history.present
     if len(present) < 2:
         return None
@@ -96,12 +97,13 @@ class _Judge:
         self._level = Counter(points[player] for player in order)
         self._balance = [0] * len(points)
         """First moves less second moves."""
-        self._last = [0] * len(points)
+        self._run = [0] * len(points)
+        """How many of the last games were in one seat: above 0 for the first."""
         for pair in history.games:
             for player, sign in zip(pair, (1, -1), strict=True):
                 self._balance[player] += sign
-                self._last[player] = sign
-        worst_concern = len(points) + max(points) ** 2 + max(map(abs, self._balance))
+                self._run[player] = sign * (max(sign * self._run[player], 0) + 1)
+        worst_concern = len(points) + max(points) ** 2 + 4 * max(map(abs, self._balance)) + 2
         self._tier = len(points) * worst_concern + 1
 
     def cost(self, pair: Pair) -> int:
@@ -114,7 +116,7 @@ class _Judge:
             low, high = sorted((balance[one], balance[other]))
             worst = max(low + 1, 1 - high)
             concerns = (
-                max(worst - _MOST_IMBALANCE, 0),
+                min(self._unfairness(one, other), self._unfairness(other, one)),
                 0,
                 (points[one] - points[other]) ** 2,
                 max(worst - 1, 0),
@@ -127,13 +129,18 @@ class _Judge:
         return min(self._rank[player] for player in pair)
 
     def seated(self, pair: Pair, board: int) -> Pair:
-        """First goes who has been first less often, else who was second last time."""
+        """Where either way is fair, first goes who has been so less often, or less lately."""
         by_rank = sorted(pair, key=self._rank.__getitem__, reverse=board % 2 == 1)
-        first, second = sorted(by_rank, key=lambda p: (self._balance[p], self._last[p]))
-        return first, second
+        one, other = sorted(by_rank, key=lambda p: (self._balance[p], self._run[p]))
+        return min((one, other), (other, one), key=lambda seats: self._unfairness(*seats))
 
-
-_OPEN_GAMES_NAMED = 6
+    def _unfairness(self, first: int, second: int) -> int:
+        """Too many games in one seat weigh more than too many running."""
+        return sum(
+            2 * max(sign * self._balance[player] + 1 - _MOST_IMBALANCE, 0)
+            + (sign * self._run[player] >= _MOST_RUNNING)
+            for player, sign in ((first, 1), (second, -1))
+        )
 
 
 def next_round(folder: str, wanted: Schedule) -> Schedule:
@@ -154,45 +161,8 @@ def next_round(folder: str, wanted: Schedule) -> Schedule:
     return schedule
 
 
-def change_players(folder: str, joining: list[Player], leaving: list[str]) -> list[Message]:
-    """For the rounds that are not paired yet. All changes are made, or none. Returns the news."""
-    with locked_schedules():
-        schedule = running_in(folder)
-        if not (schedule and schedule.is_swiss):
-            raise UsageError(Message("swiss.none-here")).in_file(folder)
-        if _has_all_rounds(schedule):
-            fault = Message("swiss.all-paired", count=len(schedule.rounds))
-            raise LineDiceError(fault).in_file(folder)
-        news = [_withdraw(schedule, name) for name in leaving]
-        news += [_join(schedule, player) for player in joining]
-        save_schedule(folder, schedule)
-    return news
-
-
-def _withdraw(schedule: Schedule, name: str) -> Message:
-    known = next((p for p in schedule.players if folded(p.name) == folded(name.strip())), None)
-    if not known:
-        names = listed(player.name for player in schedule.players)
-        raise UsageError(Message("swiss.no-such-player", name=name, names=names))
-    schedule.withdrawn = list(dict.fromkeys([*schedule.withdrawn, known.name]))
-    return Message("swiss.withdrawn", name=known.name)
-
-
-def _join(schedule: Schedule, player: Player) -> Message:
-    """A newcomer has no points. Whoever comes back keeps theirs."""
-    known = next((p for p in schedule.players if folded(p.name) == folded(player.name)), None)
-    if known and player.address and not same_address(player.address, known.address):
-        raise SetupError(Message("tournament.name-twice", name=player.name))
-    if not known:
-        # A name that no record can hold must not stop the next round.
-        new_record([player, schedule.players[0]], schedule.game_options)
-        schedule.players.append(known := player)
-    schedule.withdrawn = [name for name in schedule.withdrawn if name != known.name]
-    return Message("swiss.joined", name=known.name)
-
-
 def has_next_round(schedule: Schedule) -> bool:
-    if not schedule.is_swiss or _has_all_rounds(schedule):
+    if not schedule.is_swiss or has_all_rounds(schedule):
         return False
     return draw(_history(schedule, []), is_last=True) is not None
 
@@ -200,7 +170,7 @@ def has_next_round(schedule: Schedule) -> bool:
 def add_round(folder: str, schedule: Schedule) -> None:
     """Pair the next round. The caller has the lock, and saves the schedule."""
     winners, number = _winners(folder, schedule), len(schedule.rounds) + 1
-    if _has_all_rounds(schedule):
+    if has_all_rounds(schedule):
         raise LineDiceError(Message("swiss.all-played", count=number - 1)).in_file(folder)
     paired = draw(_history(schedule, winners), is_last=number == schedule.planned_rounds)
     if paired is None:
@@ -236,7 +206,7 @@ def _checked_rounds(rounds: int, schedule: Schedule) -> int:
     return rounds
 
 
-def _has_all_rounds(schedule: Schedule) -> bool:
+def has_all_rounds(schedule: Schedule) -> bool:
     return schedule.planned_rounds is not None and len(schedule.rounds) >= schedule.planned_rounds
 
 
@@ -254,32 +224,31 @@ def _history(schedule: Schedule, winners: list[str]) -> SwissHistory:
     number_of = {folded(player.name): count for count, player in enumerate(schedule.players)}
     byes = [one.bye for one in schedule.rounds if one.bye]
     points = [0] * len(schedule.players)
-    for name in winners + byes:
+    for name in winners + byes * schedule.bye_points:
         points[number_of[folded(name)]] += 1
     games = [
-        (number_of[folded(game.first)], number_of[folded(game.second)])
-        for one in schedule.rounds
-        for game in one.pairings
+        (number_of[folded(game.first)], number_of[folded(game.second)]) for game in schedule.games()
     ]
     withdrawn = frozenset(number_of[folded(name)] for name in schedule.withdrawn)
     return SwissHistory(points, games, {number_of[folded(name)] for name in byes}, withdrawn)
 
 
 def _winners(folder: str, schedule: Schedule) -> list[str]:
-    """Of all games so far. Refuses unless each is finished or cancelled."""
+    """Whom each game so far counts for. Refuses unless each is finished or cancelled."""
     winners = []
     still_open: list[Text] = []
-    for game in (game for one in schedule.rounds for game in one.pairings):
+    for game in schedule.games():
         path = os.path.join(folder, game.file)
         if not os.path.lexists(path):
-            raise LineDiceError(
-                Message("swiss.game-gone", first=game.first, second=game.second)
-            ).in_file(path)
-        state = load(GameRef(path)).record.game
-        if not state.is_over:
+            gone = Message("swiss.game-gone", first=game.first, second=game.second)
+            raise LineDiceError(gone).in_file(path)
+        record = load(GameRef(path)).record
+        with about_file(path):
+            seat = counts_for(record)
+        if not record.game.is_over:
             still_open.append(game.file)
-        elif state.outcome:
-            winners.append(state.name(state.outcome.winner))
+        elif seat is not None:
+            winners.append(record.game.name(seat))
             if folded(winners[-1]) not in (folded(game.first), folded(game.second)):
                 fault = Message("swiss.other-players", first=game.first, second=game.second)
                 raise LineDiceError(fault).in_file(path)

@@ -6,28 +6,33 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from functools import lru_cache
+from typing import Annotated, Any
+
+import msgspec
 
 from .. import folders
 from ..addresses import same_address
-from ..errors import LineDiceError, SetupError, UsageError
+from ..errors import FileError, LineDiceError, SetupError, UsageError
 from ..games.creation import GameOptions, new_record
 from ..i18n import Message
 from ..notation.record import write
 from ..rules.game import Player, folded
 from ..store import files
-from ..store.files import optional, read_document, slug, texts, typed, write_document
-
-# What a tournament's folder remembers: its players, options, rounds and byes.
-
 
 FILE_NAME = "linedice-tournament.json"
 VERSION = 1
+_WHEREABOUTS_VERSION = 1
+
+# A folder may come from somebody else, and must not point outside itself.
+_FileName = Annotated[str, msgspec.Meta(pattern=r"(?i)^[^/\\:\0]*\.ldn\Z")]
+Whereabouts = dict[str, tuple[str, ...]]
+"""Each folder, with the names of those games that no schedule lists."""
 
 
 @dataclass
 class Pairing:
-    file: str
+    file: _FileName
     """Its name within the folder, so that the folder can be moved."""
     first: str
     second: str
@@ -37,7 +42,7 @@ class Pairing:
 class Round:
     pairings: list[Pairing] = field(default_factory=list)
     bye: str | None = None
-    """Who gets a point without playing. Sitting out in a round robin is not noted."""
+    """Who wins the round without playing. Sitting out in a round robin is not noted."""
     is_started: bool = False
 
     def paths(self, folder: str) -> list[str]:
@@ -46,6 +51,8 @@ class Round:
 
 @dataclass
 class Schedule:
+    """What a tournament's folder remembers."""
+
     players: list[Player]
     game_options: GameOptions
     is_swiss: bool = False
@@ -56,10 +63,18 @@ class Schedule:
     organiser: str | None = None
     """The address that referees each game by mail in which it does not play."""
     withdrawn: list[str] = field(default_factory=list)
-    """Who is paired no more in a Swiss tournament."""
+    """Who gets no further games."""
     rounds: list[Round] = field(default_factory=list)
-    unwritten: dict[str, str] = field(default_factory=dict)
+    unwritten: dict[_FileName, str] = field(default_factory=dict)
     """Records by file name, until all are in their files: a killed run leaves no half round."""
+
+    @property
+    def bye_points(self) -> int:
+        """As many as a won round brings."""
+        return 2 if self.double else 1
+
+    def games(self) -> list[Pairing]:
+        return [pairing for one in self.rounds for pairing in one.pairings]
 
     def paths(self, folder: str) -> list[str]:
         return [path for one in self.rounds for path in one.paths(folder)]
@@ -73,7 +88,31 @@ def schedule_path(folder: str) -> str:
 
 
 def load_schedule(folder: str) -> Schedule | None:
-    return read_document(schedule_path(folder), VERSION, _schedule_in)
+    return files.read_document(schedule_path(folder), VERSION, _schedule_in)
+
+
+def is_held_back(path: str) -> bool:
+    """Whether this game waits for its round, and so must cause no mail.
+
+    Beside a damaged schedule every game waits, rather than a season going out at once.
+    """
+    folder, name = os.path.split(os.path.abspath(path))
+    try:
+        found = os.stat(schedule_path(folder))
+    except OSError:
+        return False
+    held = _held_back_in(folder, (found.st_ino, found.st_mtime_ns, found.st_size))
+    return held is None or name in held
+
+
+@lru_cache(maxsize=256)
+def _held_back_in(folder: str, _stamp: object) -> frozenset[str] | None:
+    try:
+        schedule = load_schedule(folder)
+    except FileError:
+        return None
+    rounds = schedule.held_back() if schedule else []
+    return frozenset(pairing.file for one in rounds for pairing in one.pairings)
 
 
 @contextmanager
@@ -109,59 +148,20 @@ def _write(folder: str, schedule: Schedule) -> None:
     given = {k: v for k, v in schedule.game_options._asdict().items() if v != defaults[k]}
     players = [{"name": name, "address": address} for name, address, _ in schedule.players]
     content = asdict(schedule) | {"players": players, "game_options": given}
-    write_document(schedule_path(folder), VERSION, content)
+    files.write_document(schedule_path(folder), VERSION, content)
 
 
 def _schedule_in(stored: Any) -> Schedule:
-    players = [
-        Player(typed(one["name"], str), optional(one["address"], str)) for one in stored["players"]
-    ]
-    names = {player.name: player.name for player in players}
-    rounds = [
-        Round(
-            [
-                Pairing(_file_name(game["file"]), names[game["first"]], names[game["second"]])
-                for game in one["pairings"]
-            ],
-            None if one["bye"] is None else names[one["bye"]],
-            typed(one["is_started"], bool),
-        )
-        for one in stored["rounds"]
-    ]
-    if not rounds:
-        raise ValueError(rounds)
-    return Schedule(
-        players,
-        _game_options_in(stored["game_options"]),
-        typed(stored["is_swiss"], bool),
-        typed(stored["by_round"], bool),
-        typed(stored["double"], bool),
-        optional(stored["planned_rounds"], int),
-        optional(stored["organiser"], str),
-        [names[name] for name in stored.get("withdrawn", ())],
-        rounds,
-        {_file_name(name): typed(record, str) for name, record in stored["unwritten"].items()},
-    )
-
-
-def _game_options_in(stored: Any) -> GameOptions:
-    kinds = GameOptions.__annotations__
-    given: dict[str, Any] = {
-        name: texts(value) if name == "hands" else typed(value, kinds[name])
-        for name, value in stored.items()
-    }
-    return GameOptions(**given)
-
-
-def _file_name(stored: object) -> str:
-    """A folder may come from somebody else, and must not point outside itself."""
-    name = typed(stored, str)
-    if not name.lower().endswith(".ldn") or set(name) & set("/\\:\0"):
-        raise ValueError(name)
-    return name
-
-
-# The games of a tournament's rounds, whoever has paired them.
+    # msgspec takes a named tuple from a list.
+    players = [(one["name"], one["address"]) for one in stored["players"]]
+    game_options = GameOptions(**stored["game_options"])
+    tuples = {"players": players, "game_options": [*game_options]}
+    schedule = msgspec.convert(stored | tuples, Schedule)
+    named = {name for game in schedule.games() for name in (game.first, game.second)}
+    named |= {one.bye for one in schedule.rounds if one.bye} | {*schedule.withdrawn}
+    if not schedule.rounds or named - {player.name for player in schedule.players}:
+        raise ValueError(named)
+    return schedule
 
 
 def drawn(schedule: Schedule, chance: random.Random) -> list[Player]:
@@ -187,7 +187,7 @@ def add_game(
     record = new_record(pair, game_options._replace(seed=seed, shuffle=False, referee=referee))
     record.header = record.header._replace(tags=(*record.header.tags, ("Round", str(number))))
     first, second = (player.name for player in pair)
-    name = f"{prefix}-{slug(first)}-{slug(second)}.ldn"
+    name = f"{prefix}-{files.slug(first)}-{files.slug(second)}.ldn"
     schedule.rounds[number - 1].pairings.append(Pairing(name, first, second))
     schedule.unwritten[name] = write(record)
 
@@ -212,24 +212,26 @@ def _organiser_of(pair: list[Player], organiser: str | None) -> str | None:
     return organiser if addresses and not plays else None
 
 
-# The games of a round robin.
-
-
 def pairings(count: int, *, double: bool = False) -> Iterator[tuple[int, int, int]]:
-    """Each game's round, and who sits first and second.
+    """Each game's round, and who sits first and second, after Berger's tables.
 
-    Nobody plays twice in a round, and everybody starts half of their games, give or take one.
+    Nobody plays twice in a round or has one seat three times running, and everybody starts half of
+    their games, give or take one.
     """
     size = count + count % 2
     rounds = size - 1
     for leg in range(1 + double):
-        for turn in range(rounds):
-            circle = [rounds, *((turn + step) % rounds for step in range(rounds))]
+        for number in range(rounds):
+            # In the first leg's order, a seat would come three times where the two legs meet.
+            turn = (number + leg * (size == count)) % rounds
+            # Half a circle a round: that is what makes the seats alternate.
+            circle = [rounds, *((turn * (rounds // 2) + step) % rounds for step in range(rounds))]
             for place in range(size // 2):
                 low, high = sorted((circle[place], circle[-1 - place]))
                 if high < count:
-                    seats = (low, high) if (low + high + leg) % 2 else (high, low)
-                    yield leg * rounds + turn + 1, *seats
+                    parity = low + high if place else max(turn, 1)
+                    seats = (low, high) if (parity + leg) % 2 else (high, low)
+                    yield leg * rounds + number + 1, *seats
 
 
 def round_robin(folder: str, schedule: Schedule) -> list[str]:
@@ -255,17 +257,16 @@ def round_robin(folder: str, schedule: Schedule) -> list[str]:
     return schedule.paths(folder)
 
 
-# Where my tournaments by mail lie. It is kept apart from the mail log, which may be lost.
+class _Known(msgspec.Struct):
+    """Where my tournaments by mail lie. It is kept apart from the mail log, which may be lost."""
 
-
-_VERSION = 1
-Whereabouts = dict[str, tuple[str, ...]]
-"""Each folder, with the names of those games that no schedule lists."""
+    folders: Whereabouts
 
 
 def known_tournaments() -> Whereabouts:
     """None is forgotten, since its drive may only be unplugged."""
-    return read_document(_path(), _VERSION, _whereabouts_in) or {}
+    known = files.load_document(_whereabouts_path(), _WHEREABOUTS_VERSION, _Known)
+    return known.folders if known else {}
 
 
 def note_tournament(folder: str, unscheduled: Iterable[str] = ()) -> None:
@@ -274,18 +275,15 @@ def note_tournament(folder: str, unscheduled: Iterable[str] = ()) -> None:
         names = {*known.get(folder, ()), *map(os.path.basename, unscheduled)}
         changed = known | {folder: tuple(sorted(names))}
         if changed != known:
-            write_document(_path(), _VERSION, {"folders": changed}, private=True)
+            content = {"folders": changed}
+            files.write_document(_whereabouts_path(), _WHEREABOUTS_VERSION, content, private=True)
 
 
 def games_of(folder: str, unscheduled: Iterable[str]) -> list[str]:
     schedule = load_schedule(folder)
     paths = [os.path.join(folder, name) for name in unscheduled]
-    return paths + (schedule.paths(folder) if schedule else [])
+    return list(dict.fromkeys(paths + (schedule.paths(folder) if schedule else [])))
 
 
-def _path() -> str:
+def _whereabouts_path() -> str:
     return os.path.join(folders.data_folder(), "tournaments.json")
-
-
-def _whereabouts_in(stored: Any) -> Whereabouts:
-    return {folder: texts(names) for folder, names in stored["folders"].items()}

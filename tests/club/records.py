@@ -38,3 +38,12 @@ def games_in(folder, round=None):
 
 def book(run):
     return run("people", "--csv").stdout.splitlines()[1:]
+
+
+def has_a_seat_thrice(games):
+    """Whether, in these pairs of first and second, anybody has one seat three times running."""
+    seats = {}
+    for pair in games:
+        for seat, player in enumerate(pair):
+            seats[player] = seats.get(player, "") + str(seat)
+    return any("000" in row or "111" in row for row in seats.values())

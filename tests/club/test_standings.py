@@ -9,8 +9,10 @@ from lxml import html
 
 from linedice_cli.club.standings import table_lines, table_of
 from linedice_cli.i18n import language
+from linedice_cli.notation.record import write
+from linedice_cli.store import mail_log
 from tests.club.records import game, table, wins
-from tests.helpers import CASES, json_lines, read
+from tests.helpers import CASES, json_lines, random_record, read
 
 
 @pytest.fixture
@@ -230,3 +232,70 @@ def test_lines_for_a_mail_give_nothing_away(run):
         "",
         "2 Partien gezählt.",
     ]
+
+
+def ruled(text, tag):
+    return text.replace("[Event", f"{tag}[Event")
+
+
+def test_an_awarded_game_counts_for_that_player_and_in_no_rating(run):
+    played = game("A", "B", id="k")
+    found = table(run, "-", "--by", "points", input=played + ruled(played, '[Awarded "b"]'))
+    rows = [[row[key] for key in ("name", "games", "wins", "rating")] for row in found["players"]]
+    assert rows == [["B", 1, 1, 0], ["A", 1, 0, 0]] and found["further_copies"] == 1
+
+
+def test_a_void_game_counts_nowhere(run):
+    text = game("A", "B") + ruled(game("B", "A"), '[Void "a solver"]')
+    found, without = (table(run, "-", "--by", "points", input=t) for t in (text, game("A", "B")))
+    assert [(one["kind"], one["reason"]) for one in found["not_counted"]] == [("void", "a solver")]
+    assert found | {"not_counted": []} == without
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        (ruled(game("A", "B"), '[Awarded "C"]'), ["invalid"]),
+        (ruled(game("A", "B", moves="S"), '[Awarded "A"]'), ["unfinished"]),
+        (
+            "".join(ruled(game("A", "B", id="k"), tag) for tag in ('[Void ""]', '[Awarded "B"]')),
+            ["disagrees"] * 2,
+        ),
+    ],
+)
+def test_a_ruling_that_cannot_hold_gives_nobody_a_point(run, text, kinds):
+    found = table(run, "-", input=text + game("X", "Y"))
+    assert found["games"] == 1 and [one["kind"] for one in found["not_counted"]] == kinds
+
+
+@pytest.mark.parametrize("flags", [[], ["--csv"], ["--json"], ["--html"]])
+def test_copies_with_changed_ids_are_pointed_out(run, flags):
+    record = next(r for seed in range(9) if (r := random_record(seed)).game.number >= 10)
+    copies = "".join(write(record).replace(record.header.id, id) for id in "abbc")
+    said = " ".join(run("standings", "-", *flags, input=copies).output.split())
+    assert "2 " in said and "find --duplicates" in said
+    short = game("A", "B", id="a") + game("A", "B", id="b")
+    assert "--duplicates" not in run("standings", "-", *flags, input=short).output
+
+
+def test_an_invitation_counts_in_no_table(run, monkeypatch):
+    run("setup", "--name", "Org", "--games-folder", "mine")
+    Path("mine/all.ldn").write_text(game("A", "B", id="k") + game("Eve", "B", id="sent"))
+    Path("archive.ldn").write_text(game("Eve", "B", id="sent"))
+    monkeypatch.setattr(mail_log, "known_files", lambda: mail_log.KnownFiles([], {"sent"}))
+    found = table(run, "--by", "points")
+    assert [row["name"] for row in found["players"]] == ["A", "B"]
+    assert [one["kind"] for one in found["not_counted"]] == ["invitation"]
+    assert "standings.not-accepted" in run("standings", "--site", "pub").said
+    assert not any("Eve" in page.read_text() for page in Path("pub").rglob("*.html"))
+    assert table(run, "archive.ldn")["games"] == 1
+    assert [row.name for row in table_of(["mine"], invitations={"sent"}).rows] == ["A", "B"]
+
+
+def test_an_alias_takes_a_first_name_on_its_left_only(run):
+    text = game("Bob\xa0Ray", "Cy") + game("Rob", "Cy") + game("Al", "Di\xa0Day")
+    found = table(run, "-", "--alias", "bob=Rob", "--alias", "Al=Di", input=text)
+    assert {row["name"]: row["wins"] for row in found["players"] if row["wins"]} == {
+        "Rob": 2,
+        "Di": 1,
+    }

@@ -13,7 +13,7 @@ from linedice_cli.club.tournament import FILE_NAME, pairings
 from linedice_cli.errors import UsageError
 from linedice_cli.games.storage import parse
 from linedice_cli.store import files
-from tests.club.records import book, games_in, header, names, table
+from tests.club.records import book, games_in, has_a_seat_thrice, header, names, table
 from tests.helpers import ROOT, read
 
 MEMBERS = ROOT / "examples" / "members.csv"
@@ -45,6 +45,13 @@ def test_pairings_are_complete_and_fair(count):
     assert len({(first, second) for _, first, second in pairings(count, double=True)}) == 2 * len(
         games
     )
+
+
+@pytest.mark.parametrize("double", [False, True])
+def test_no_seat_comes_three_times_running_in_a_round_robin(double):
+    for count in range(2, 24):
+        games = [seats for _, *seats in pairings(count, double=double)]
+        assert not has_a_seat_thrice(games), count
 
 
 def test_round_robin_writes_games_that_are_ready_to_send(run):
@@ -162,11 +169,12 @@ def test_a_swiss_tournament_from_start_to_end(run):
     ]
 
 
-def test_a_bye_gives_a_point_and_nothing_else(run):
-    run("swiss", "open", *"ABC", "--event", "Open")
+@pytest.mark.parametrize(("flags", "points"), [([], 1), (["--double"], 2)])
+def test_a_bye_is_worth_a_won_round(run, flags, points):
+    run("swiss", "open", *"ABC", "--event", "Open", *flags)
     first = table(run, "open", "--by", "points")["players"][0]
     keys = ("name", "points", "games", "wins", "rating", "sonneborn_berger")
-    assert [first[key] for key in keys] == ["C", 1, 0, 0, 0, 0]
+    assert [first[key] for key in keys] == ["C", points, 0, 0, 0, points * points]
     assert "standings.byes" in run("standings", "open").said
     assert table(run, "open", "--by", "points", "--event", "Other")["players"] == []
 
@@ -180,6 +188,43 @@ def test_by_round_pairs_a_swiss_tournament_until_it_has_a_winner(run):
     assert due("open") == [] and "swiss.all-played" in run("swiss", "open", status=1).said
     run("swiss", "open", "--rounds", 3)
     assert len(json.loads(read(Path("open", FILE_NAME)))["rounds"]) == 3
+
+
+def rule(path, tag):
+    path.write_text(read(path).replace("[Player", f"{tag}\n[Player", 1))
+
+
+def test_the_next_round_is_paired_by_the_rulings(run):
+    run("swiss", "open", *"ABCDE")
+    finish(run, "open", 1)
+    awarded, void = games_in("open")
+    assert (set(names(awarded)), set(names(void))) == ({"A", "C"}, {"B", "D"})
+    rule(void, '[Void "twins"]')
+    rule(awarded, '[Awarded "Z"]')
+    assert "standings.awarded-to-nobody" in run("swiss", "open", status=1).said
+    awarded.write_text(read(awarded).replace('"Z"', '"c"'))
+    run("swiss", "open")
+    # E has had the bye.
+    assert set(names(games_in("open", 2)[0])) == {"C", "E"}
+
+
+def test_a_double_bye_counts_in_the_pairing(run):
+    run("swiss", "open", *"ABCDE", "--double")
+    for path in games_in("open"):
+        run("end", path, "--winner", "A" if "A" in names(path) else names(path)[0])
+    run("swiss", "open")
+    assert set(names(games_in("open", 2)[0])) == {"A", "E"}
+
+
+def test_only_the_open_games_of_started_rounds_are_listed(run):
+    run("round-robin", "cup", *"ABCD", "--by-round")
+    for flags in ([], ["--html"], ["--by", "rating"]):
+        shown = run("standings", "cup", *flags).stdout
+        assert "ound 2" not in shown and "3-" not in shown.partition("<style")[0]
+    assert run("standings", "cup").stdout.count(" - ") == 2 + 1
+    assert len(table(run, "cup")["not_counted"]) == 6
+    rounds.start_round("cup", 2)
+    assert run("standings", "cup").stdout.count(" - ") == 4 + 1
 
 
 def test_a_missing_game_is_named_and_not_guessed(run):
@@ -216,4 +261,6 @@ def test_swiss_rounds_are_fair(count):
             balance = Counter(first for first, _ in history.games)
             balance.subtract(second for _, second in history.games)
             assert max(map(abs, balance.values())) <= 2
+        # In a small field, the last rounds leave no choice.
+        assert count < 9 or not has_a_seat_thrice(history.games)
         assert len(set(map(frozenset, history.games))) == len(history.games)
