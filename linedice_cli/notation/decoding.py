@@ -14,6 +14,9 @@ def decode(data: bytes) -> str:
 
     Only what starts as UTF-16 and does not go on so is refused.
     """
+    if data.isascii():
+        # It reads the same in all of them, and loading ftfy is a third of what a `move` costs.
+        return with_line_feeds(data.decode())
     from ftfy import guess_bytes
 
     try:
