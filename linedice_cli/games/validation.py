@@ -7,6 +7,7 @@ import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -259,11 +260,17 @@ def checked(found: Found) -> GameRecord:
 def _summary(found: Found, record: GameRecord, language: Language) -> str:
     header = record.header
     game = f"{found.number} ({header.id})" if header.id else found.number
-    names = listed([player.name for player in header.setup.players])
+    names = _names(language, *[player.name for player in header.setup.players])
     count = record.game.number
     line = Message("validate.valid", file=found.file, game=game, names=names, count=count)
     sentences = (line, status_of(record), ruling_of(record), trust_of(record))
     return " ".join(map(language, filter(None, sentences)))
+
+
+@lru_cache(4096)
+def _names(language: Language, *names: str) -> str:
+    """The same people meet again and again, and putting a list into words takes a while."""
+    return language(listed(names))
 
 
 def facts_of(found: Found, record: GameRecord) -> dict[str, Any]:

@@ -1,8 +1,5 @@
 """Bytes to text, for every reader: records, lists of members, settings and pasted mail."""
 
-from collections.abc import Iterator
-from typing import IO
-
 from ..errors import NotationError, Place
 from ..i18n import Message
 
@@ -29,7 +26,3 @@ def decode(data: bytes) -> str:
 
 def with_line_feeds(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def text_blocks(stream: IO[bytes]) -> Iterator[str]:
-    yield decode(stream.read())

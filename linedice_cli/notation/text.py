@@ -40,7 +40,7 @@ def spaced(text: str) -> str:
 
 def tidy(text: str) -> str:
     """Each run of white space as one space, and none at the ends."""
-    if not text.isascii():
+    if not text.isprintable():
         text = text.translate(dict.fromkeys(map(ord, ZERO_WIDTH)))
     return " ".join(text.split())
 
