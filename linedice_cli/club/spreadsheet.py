@@ -46,7 +46,7 @@ def worksheets(path: str, merit: Callable[[list[list[str]]], tuple[int, ...]]) -
         raise LineDiceError(_OTHER_FORMAT)
     text = decode(data).lstrip("\ufeff").rstrip("\x1a\0")
     if (nul := text.find("\0")) >= 0:
-        if "@" not in text[:nul] and "@\0" not in text:
+        if re.search(r"[\x01-\x08\x0e-\x1a]", text[:1000]):
             raise LineDiceError(_OTHER_FORMAT)
         row = text.count("\n", 0, nul) + 1
         raise LineDiceError(Message("members.in-row", row=row, reason=MIXED_ENCODINGS))

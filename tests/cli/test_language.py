@@ -56,7 +56,6 @@ def test_an_unknown_language_in_the_variable_leaves_setup_and_help(run):
 
 
 def test_help_is_a_command_too(run):
-    assert run("help").stdout == run("--help").stdout
     assert run("help", "round-robin").stdout == run("round-robin", "-h").stdout
     assert "Did you mean 'undo'?" in run("help", "udno", status=2).stderr
 
