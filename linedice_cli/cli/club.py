@@ -60,6 +60,9 @@ def standings(out: str | None, site: str | None, jobs: int, **given: Any) -> Non
         )
     warn(load_address_book().trouble)
     warn(*(Message("standings.alias-unused", alias=alias) for alias in table.unused_aliases))
+    # The screen and the notes beside a CSV file say it themselves.
+    if table.lookalikes and form in ("json", "html"):
+        warn(Message("standings.lookalikes", count=table.lookalikes))
     _write(table, form, out, is_ranked=query.by is not None)
     if site:
         from ..club.site import publish

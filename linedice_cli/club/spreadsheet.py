@@ -44,9 +44,10 @@ def worksheets(path: str, merit: Callable[[list[list[str]]], tuple[int, ...]]) -
         return _workbook(data)
     if data.startswith(_OTHER_FORMATS):
         raise LineDiceError(_OTHER_FORMAT)
-    text = decode(data).lstrip("\ufeff").rstrip("\x1a\0")
+    # Old programs end a file with Ctrl-Z, which ftfy may turn into U+FFFD.
+    text = decode(data).lstrip("\ufeff").rstrip("\x1a\ufffd\0")
     if (nul := text.find("\0")) >= 0:
-        if re.search(r"[\x01-\x08\x0e-\x1a]", text[:1000]):
+        if re.search(r"[\x01-\x08\x0e-\x1a\ufffd]", text[:1000]):
             raise LineDiceError(_OTHER_FORMAT)
         row = text.count("\n", 0, nul) + 1
         raise LineDiceError(Message("members.in-row", row=row, reason=MIXED_ENCODINGS))

@@ -261,15 +261,12 @@ def load_document(path: str, version: int, kind: type[Result]) -> Result | None:
     return read_document(path, version, lambda stored: msgspec.convert(stored, kind))
 
 
-Content = TypeVar("Content")
-
-
-def read_document(path: str, version: int, build: Callable[[Any], Content]) -> Content | None:
-    """What `build` makes of the file, or None if there is none. Damage is a `FileError`."""
+def read_document(path: str, version: int, build: Callable[[Any], Result]) -> Result | None:
+    """As `load_document`, for a `build` that does more than check types."""
     try:
         with open(path, "rb") as file:
             stored = json.loads(file.read())
-        if typed(stored["version"], int) <= version:
+        if stored["version"] <= version:
             return build(stored)
         fault = Message("document.newer")
     except (FileNotFoundError, NotADirectoryError):
@@ -288,18 +285,3 @@ def write_document(
 ) -> None:
     text = json.dumps({"version": version, **content}, indent=1, ensure_ascii=False) + "\n"
     replace(path, [text.encode(errors="backslashreplace")], private=private)
-
-
-def typed(value: object, kind: type[Content]) -> Content:
-    """For `build`: a value of another type is damage."""
-    if not isinstance(value, kind):
-        raise TypeError(value)
-    return value
-
-
-def optional(value: object, kind: type[Content]) -> Content | None:
-    return None if value is None else typed(value, kind)
-
-
-def texts(value: object) -> tuple[str, ...]:
-    return tuple(typed(text, str) for text in typed(value, list))

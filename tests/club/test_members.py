@@ -71,6 +71,10 @@ def test_ordinary_files(members, text):
     assert members(text).people == PEOPLE
 
 
+def test_the_end_mark_of_old_programs(members):
+    assert members("Jörg,j@x.org\x1a", "cp1252").people == [Person("Jörg", ("j@x.org",))]
+
+
 def test_commas_in_names_and_several_addresses(members):
     text = "Name;E-Mail 1;E-Mail 2\nLee, Ann;a@x.org ::: b@x.org;c@x.org"
     assert members(text).people == [Person("Lee, Ann", ("a@x.org", "b@x.org", "c@x.org"))]

@@ -202,10 +202,10 @@ def test_a_result_from_the_table_is_a_later_copy_of_its_scheduled_game(run):
 def test_an_event_on_the_screen(run):
     text = FORFEIT + game("Bob", "Cy") + game("Ann", "Cy", moves="S")
     assert run("standings", "-", "--event", "cup", input=text).stdout.splitlines()[:13] == [
-        "     Player   Games  Points      SB  Rating",
-        "  1  Ann          1       1       1       -",
-        "  2  Bob          2       1       0     3.4",
-        "  3  Cy           1       0       0    -1.8",
+        "     Player   Games  Points      SB",
+        "  1  Ann          1       1       1",
+        "  2  Bob          2       1       0",
+        "  3  Cy           1       0       0",
         "",
         "          1  2  3",
         "  1  Ann  x  +  ?",

@@ -209,11 +209,11 @@ def test_the_next_round_is_paired_by_the_rulings(run):
 
 
 def test_a_double_bye_counts_in_the_pairing(run):
-    run("swiss", "open", *"ABCDE", "--double")
+    run("swiss", "open", *"ABCDEFG", "--double")
     for path in games_in("open"):
         run("end", path, "--winner", "A" if "A" in names(path) else names(path)[0])
     run("swiss", "open")
-    assert set(names(games_in("open", 2)[0])) == {"A", "E"}
+    assert set(names(games_in("open", 2)[0])) == {"A", "G"}
 
 
 def test_only_the_open_games_of_started_rounds_are_listed(run):
@@ -264,3 +264,10 @@ def test_swiss_rounds_are_fair(count):
         # In a small field, the last rounds leave no choice.
         assert count < 9 or not has_a_seat_thrice(history.games)
         assert len(set(map(frozenset, history.games))) == len(history.games)
+
+
+def test_the_seats_of_a_swiss_round_change_after_two_running():
+    # 0 and 1 have both just been first twice, and would otherwise meet as the leaders.
+    games = [(2, 0), (3, 1), (0, 4), (1, 5), (0, 6), (1, 7)]
+    paired, _ = draw(SwissHistory([3, 3, 0, 0, 0, 0, 0, 0], games, set()))
+    assert not has_a_seat_thrice(games + paired)
