@@ -16,6 +16,9 @@ from linedice_cli.i18n import Language
 from tests import servers
 from tests.mail.post import PostOffice
 
+# Real mail programs: only `.ci/programs` runs these.
+collect_ignore = ["programs"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 # A background job ignores Ctrl-C, and the programs that the tests start would inherit that.

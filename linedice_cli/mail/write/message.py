@@ -29,6 +29,8 @@ _NO_DOMAIN = "linedice.invalid"
 # At 78 columns, a long Message-ID would be written as encoded words, which breaks threads.
 _ID_POLICY = policy.SMTP.clone(max_line_length=998)
 _LONGEST_NOTE = 1200
+# Servers limit a header's size. The text of the letter has all of the talk.
+_MOST_TALK = 5
 _LONGEST_EVENT = 60
 _ID_HEADERS = (
     "message-id",
@@ -36,6 +38,7 @@ _ID_HEADERS = (
     "references",
     "content-id",
     marks.POSITION_HEADER.lower(),
+    marks.SENT_FOR_HEADER.lower(),
     marks.TAKEN_BACK_HEADER.lower(),
 )
 
@@ -176,6 +179,7 @@ def message_bytes(mail: Outgoing, *, as_draft: bool = False) -> bytes:
 def _game_headers(mail: Outgoing, letter: Letter) -> dict[str, str | None]:
     position = position_of(letter.record)
     thread, note = marks.thread_id(position.game), letter.note.encode()[:_LONGEST_NOTE]
+    talk = tuple((name, words[:_LONGEST_NOTE]) for name, words in letter.talk[-_MOST_TALK:])
     # Some providers replace the Message-ID, and the key in it.
     keyed = letter.key and marks.thread_id(f"{position.game}.k{letter.key}")
     return {
@@ -187,6 +191,8 @@ def _game_headers(mail: Outgoing, letter: Letter) -> dict[str, str | None]:
         marks.TAKEN_BACK_HEADER: str(letter.taken_back) if letter.taken_back else None,
         marks.AWAY_HEADER: " ".join(str(int(time)) for time in mail.away or ()),
         marks.AWAY_SEAT_HEADER: None if mail.away_seat is None else str(mail.away_seat + 1),
+        marks.SENT_FOR_HEADER: "".join(_writable(filter(None, [mail.sent_for]))),
+        marks.TALK_HEADER: marks.talk_header(talk),
         marks.NOTE_HEADER: " ".join(base64.encodebytes(note).decode().split()),
     }
 

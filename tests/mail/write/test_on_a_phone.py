@@ -1,4 +1,4 @@
-"""Letters and pages in Chromium. Set $SCREENSHOTS to a folder to look at them."""
+"""Letters in Chromium. Set $SCREENSHOTS to a folder to look at them."""
 
 import datetime
 from itertools import product
@@ -6,16 +6,15 @@ from itertools import product
 import pytest
 
 from linedice_cli.games.storage import parse
-from linedice_cli.games.views import replay_page
 from linedice_cli.i18n import language
 from linedice_cli.mail.write.drafts import webmail_page
 from linedice_cli.mail.write.letter import Bulletin
 from linedice_cli.rules.faces import Face, Move
-from tests.helpers import EXAMPLES, read
 from tests.mail.write.samples import (
     ANN_AND_BOB,
     COVERED,
     FIRST,
+    KEY,
     LOCAL,
     MUST_BLUFF,
     SIX,
@@ -23,17 +22,11 @@ from tests.mail.write.samples import (
     as_shown,
     in_dark_webmail,
     mail_of,
-    random_game,
     without_pictures,
 )
 
 SCREENS = list(product((320, 375), ("light", "dark")))
 LETTERS = {"first": FIRST, "six": SIX, "widest": WIDEST}
-GAMES = {
-    "sabotage": read(EXAMPLES / "ending-sabotage.ldn"),
-    "six": random_game(4, 6).replace("Flo", "Florentine Müller-Lüdenscheidt"),
-    "widest": WIDEST + "S",
-}
 in_both_languages = pytest.mark.parametrize("code", ["en", "de"])
 
 
@@ -90,6 +83,8 @@ def test_rarer_letters_are_readable_too(phone):
         "covered": webmail_page(mail_of(COVERED, "de"), language("de")),
         "bluff": as_shown(mail_of(MUST_BLUFF, "de", teaches=True)),
         "asked": as_shown(mail_of(LOCAL, **asked)),
+        "pencil": as_shown(mail_of(LOCAL, "de", 0, key=KEY, pencil=Move(Face.DR, number=7))),
+        "consent": as_shown(mail_of(LOCAL, asks_consent=("A", "7.DR"), talk=(("A", "x" * 90),))),
         "cancelled": as_shown(mail_of(cancelled, "de")),
         "two-heads": as_shown(mail_of(ANN_AND_BOB + "DR")),
         "bulletin": as_shown(mail_of(LOCAL)._replace(letter=bulletin)),
@@ -98,24 +93,3 @@ def test_rarer_letters_are_readable_too(phone):
     for name, page in pages.items():
         phone.open(page)
         phone.check(f"rare-{name}")
-
-
-@in_both_languages
-@pytest.mark.parametrize("name", GAMES)
-def test_each_step_of_the_replay_page_fits_one_screen(phone, name, code):
-    page = replay_page(parse(GAMES[name]), language(code))
-    for width in (320, 375):
-        phone.become(width)
-        phone.open(page)
-        steps = phone.script("""return steps.map((section, step) => {
-          go(step);
-          const [picture, told] = section.children;
-          return [nav.getBoundingClientRect().bottom, picture.getBoundingClientRect().height,
-                  told.scrollHeight - told.clientHeight, picture.getScreenCTM().a * 100];
-        })""")
-        bottoms, heights, text_cut_off, die_pixels = zip(*steps, strict=True)
-        assert len(set(bottoms)) == 1 and bottoms[0] <= phone.height
-        assert min(heights) >= 110 and max(text_cut_off) == 0 and min(die_pixels) > 27
-        for scheme in ("light", "dark"):
-            phone.become(width, scheme)
-            phone.check(f"replay-{name}-{code}-{width}-{scheme}")

@@ -77,6 +77,7 @@ def test_the_headers_that_other_tools_read():
         in_reply_to="<theirs@example.org>",
         is_automatic=True,
         is_answer=True,
+        sent_for="ann@straße.example",
         also_to=("cy@example.org", "no address"),
         away=(10.7, 86410.2),
     )
@@ -87,6 +88,7 @@ def test_the_headers_that_other_tools_read():
         "Reply-To": "ref@example.org",
         "Auto-Submitted": "auto-replied",
         marks.ALSO_TO_HEADER: "cy@example.org",
+        marks.SENT_FOR_HEADER: "ann@xn--strae-oqa.example",
         marks.AWAY_HEADER: "10 86410",
         marks.TAKE_BACK_HEADER: "yes",
         marks.TAKEN_BACK_HEADER: str(position),
@@ -165,6 +167,12 @@ def test_the_key_is_wherever_a_reply_can_bring_it_back_and_nowhere_else(is_bulle
     for text in (*taps(mail), *texts_of(mail), message["Message-ID"], message["References"]):
         assert marks.keys_in(text) == [KEY]
     assert not any(KEY.encode() in one.get_content() for one in message.iter_attachments())
+
+
+def test_talk_reaches_the_readers_own_program_too():
+    talk = (("Ann", "Käsekuchen? " * 80), ("Cy", "=?utf-8?q?x?=\nBcc: eve@example.org"))
+    message = received(mail_of(LOCAL, talk=talk))
+    assert marks.talk_in(message[marks.TALK_HEADER]) == talk and not message["Bcc"]
 
 
 def test_without_a_key_there_is_no_trace_of_one():
