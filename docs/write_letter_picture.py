@@ -43,5 +43,5 @@ def write_picture(name: str, language: str, height: int) -> None:
 
 
 if __name__ == "__main__":
-    write_picture("letter.png", "en", 602)
+    write_picture("letter.png", "en", 626)
     write_picture("letter-de.png", "de", 626)

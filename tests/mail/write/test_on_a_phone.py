@@ -27,7 +27,10 @@ from tests.mail.write.samples import (
 
 SCREENS = list(product((320, 375), ("light", "dark")))
 LETTERS = {"first": FIRST, "six": SIX, "widest": WIDEST}
-in_both_languages = pytest.mark.parametrize("code", ["en", "de"])
+# German needs more room, so it is the one for a quick run.
+in_both_languages = pytest.mark.parametrize(
+    "code", [pytest.param("en", marks=pytest.mark.long), "de"]
+)
 
 
 def check_each_screen(phone, name):
