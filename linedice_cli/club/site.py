@@ -120,8 +120,7 @@ def refresh_site(
     if stamp == before.stamp and all(map(os.path.exists, (index, *pages))):
         return SiteUpdate(index, len(before.pages), 0)
     found = results_in(query.paths)
-    found = [one for one in found if isinstance(one, LeftOut) or one.id not in invitations]
-    table = standings_of(query, found)
+    table = standings_of(query, found, invitations=invitations)
     remembered = replace(before, stamp=stamp, sources=tuple(games))
     return _write(table, found, site_folder, language, remembered)
 

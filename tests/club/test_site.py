@@ -89,6 +89,30 @@ def test_a_result_alone_is_listed_but_no_replay_and_a_replay_leads_back(run, sea
     assert "In 1 game the loser resigned." in footer and "only the result was noted" in footer
 
 
+def test_a_ruling_shows_in_the_table_and_on_the_replay_without_addresses(run):
+    awarded = '[Awarded "d@x.org"] [Ruling "<i>solver</i>, says c@x.org"] S resign'
+    Path("g.ldn").write_text(
+        game("Ann", "d@x.org", moves=awarded) + game("Bob", "Cy", moves='[Void "rain"] S resign')
+    )
+    screen = run("standings", "g.ldn", "--event", "Cup", "--site", "site").stdout
+    assert 'Bob - Cy: void by a ruling. The reason: "rain".' in screen and "Open" not in screen
+    page = html.parse("site/index.html")
+    assert sorted(page.xpath("//table[@id='cross']//a/text()")) == ["*", "*", "0*", "1*"]
+    results = page.xpath("//h2[.='Results']/following::li")
+    assert [" ".join(one.text_content().split()) for one in results] == [
+        'd@... beat Ann by a ruling The reason: "<i>solver</i>, says c@...".',
+        'Bob - Cy: void by a ruling The reason: "rain".',
+    ]
+    replays = [html.parse(Path("site", one[0].get("href"))) for one in results]
+    assert [replay.find(".//p[@id='ruling']").text for replay in replays] == [
+        'By a ruling the game counts for d@.... The reason: "<i>solver</i>, says c@...".',
+        'By a ruling the game is void, and does not count. The reason: "rain".',
+    ]
+    assert not any("x.org" in read(path) for path in pages())
+    alone = run("standings", "g.ldn", "--html").stdout
+    assert "by a ruling" in alone and "rain" in alone and "could not be counted" not in alone
+
+
 def test_invitations_are_not_published_until_they_are_taken_up(season):
     Path("private/stranger.ldn").write_text(game("Spam", "Eggs", id="s1", moves="S {Buy} resign"))
 
