@@ -35,8 +35,13 @@ class Option(NamedTuple):
     choice: Choice
 
 
-def options_of(view: View, language: Language, likely: Entry | None = None) -> list[Option]:
-    """For the player to move. What `likely` may mean comes first."""
+def options_of(
+    view: View, language: Language, likely: Entry | None = None, *, in_words: bool = False
+) -> list[Option]:
+    """For the player to move. What `likely` may mean comes first.
+
+    `in_words` puts a die's name before its letters in every language, for children.
+    """
     game = view.game
     spoken = {parse_typed(word)[0]: when for word, when in view.spoken_options()}
     if Word.CHALLENGE in spoken:
@@ -49,7 +54,7 @@ def options_of(view: View, language: Language, likely: Entry | None = None) -> l
     if isinstance(likely, Move) and likely.like and _after(game, likely._replace(number=None)):
         bluffs.append(likely._replace(number=None))
 
-    found = [_laying(game, offer) for offer in view.offers() or ()]
+    found = [_laying(game, offer, in_words) for offer in view.offers() or ()]
     found += [_bluffing(game, move) for move in dict.fromkeys(bluffs)]
     found += [_saying(entry, when) for entry, when in spoken.items() if isinstance(entry, Word)]
     options = []
@@ -81,7 +86,7 @@ def turns_the_table(game: GameState, move: Move) -> bool:
     return after is not None and table_turned(game, after)
 
 
-def _laying(game: GameState, offer: Offer) -> Option:
+def _laying(game: GameState, offer: Offer, in_words: bool) -> Option:
     move, number = offer.move, game.number + 1
     letters, words = f"{number}.{move}", offer.words
     words = Message("letter.choice.curve", words=words) if move.face in CURVES else words
@@ -95,11 +100,13 @@ def _laying(game: GameState, offer: Offer) -> Option:
         words = Message("letter.choice.leading", words=words, to=DIRECTION_WORDS[offer.leaving])
     else:
         effect = effect or offer.leads
-    label = (
-        Message("letter.choice.with-effect", letters=letters, words=words, effect=effect)
-        if effect
-        else Message("letter.choice.die", letters=letters, words=words)
-    )
+    if in_words:
+        more = (letters, effect) if effect else (letters,)
+        label = Message("letter.choice.said", answer=words, meaning=more)
+    elif effect:
+        label = Message("letter.choice.with-effect", letters=letters, words=words, effect=effect)
+    else:
+        label = Message("letter.choice.die", letters=letters, words=words)
     die, leads_to = lone_tile(move.face, offer.leaving), scene_of(after) if after else None
     return Option(move._replace(number=number), Choice(label, None, die, leads_to))
 

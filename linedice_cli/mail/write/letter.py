@@ -485,7 +485,7 @@ class Bulletin(NamedTuple):
         for seat in game.active:
             yield Holding(game.name(seat), View(game).hand(seat) or Message("letter.hand.empty"))
         yield Prose(Message("letter.tap") if medium.has_buttons else Message("letter.legal-moves"))
-        for entry, choice in options_of(View(game), self.language):
+        for entry, choice in options_of(View(game), self.language, in_words=True):
             yield from [self._linked(choice)] if isinstance(entry, Move) and not entry.like else ()
         yield Prose(Message("desk.puzzle-reply"))
 

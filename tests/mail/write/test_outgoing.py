@@ -196,3 +196,9 @@ def test_a_subject_names_the_event_and_the_round_where_it_is_asked_to():
     assert marks.game_in_subject(subject) == "k7m2q9xd"
     assert mail_of(game).subject == mail_of(ANN_AND_BOB, names_round=True).subject
     assert len(mail_of(game.replace("Cup", "x" * 999), names_round=True).subject) < 120
+
+
+def test_a_puzzles_buttons_begin_with_words():
+    puzzle = Bulletin("", language("en"), (), position=parse(LOCAL).game, asks_for_a_move=True)
+    mail = mail_of(LOCAL)._replace(letter=puzzle)
+    assert "\n  cross (8.X, leads right)\n" in part(mail) and taps(mail)[1] == "8.X"
