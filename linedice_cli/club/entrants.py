@@ -47,7 +47,8 @@ def require_distinct(
     """Refuse somebody who would play under two names. Returns warnings about shared addresses.
 
     A family may share an address. Those who enter together are believed, and so is the address
-    book; but whoever comes later with a player's address is taken for that player.
+    book; but whoever comes later with a player's address is taken for that player. So is `Bob`
+    for `Bob Ray`, unless they are two rows of a list.
     """
     book, doubts = load_address_book(), []
     myself = Person(me.name or "", me.addresses)
@@ -63,17 +64,11 @@ def require_distinct(
             if folded(other.name) == folded(player.name) or _are_two(player, other, book):
                 continue
             is_shared = same_address(player.address, other.address)
-            is_known_as_one = (
-                not is_shared and person is not None and person in book.sharing(other.address)
-            )
             is_short_for = fitting(player.name, [other.name]) or fitting(other.name, [player.name])
-            if other in entered or is_known_as_one or (is_short_for and not is_a_list):
+            if other in entered or not is_shared or (is_short_for and not is_a_list):
                 raise SetupError(_twice(player, other, is_shared))
-            if is_shared:
-                names = listed([other.name, player.name])
-                doubts.append(
-                    Message("tournament.shared-address", names=names, address=player.address)
-                )
+            names = listed([other.name, player.name])
+            doubts.append(Message("tournament.shared-address", names=names, address=player.address))
         for key in keys:
             seen.setdefault(key, []).append(player)
     return doubts
@@ -203,6 +198,7 @@ def _add_missing_games(schedule: Schedule, entrant: Player) -> int:
     chance = random.Random(f"{schedule.game_options.seed} {name}")
     schedule.game_options = schedule.game_options._replace(date=None)
     placed = sorted(_placed(schedule, name, missing), key=lambda game: game[0])
+    # Against somebody whom they meet twice, the entrant has each seat once.
     firsts = {game.second: False for game in games if game.first == name}
     firsts |= {game.first: True for game in games if game.second == name}
     for count, (number, other) in enumerate(placed, len(games) + 1):
@@ -220,7 +216,7 @@ def _placed(schedule: Schedule, name: str, others: list[Player]) -> Iterator[tup
     waiting = schedule.held_back()
     present = len(schedule.rounds) - len(waiting) if schedule.by_round else 1
     load_in = {
-        number: Counter(player for game in one.pairings for player in (game.first, game.second))
+        number: Counter(_busy_in(one, schedule.withdrawn))
         for number, one in enumerate(schedule.rounds, 1)
         if number >= present or any(one is other for other in waiting)
     }
@@ -229,6 +225,12 @@ def _placed(schedule: Schedule, name: str, others: list[Player]) -> Iterator[tup
         number = min(load_in, key=lambda n: (load_in[n][name], load_in[n][other.name]))
         load_in[number].update((name, other.name))
         yield number, other
+
+
+def _busy_in(one: Round, withdrawn: list[str]) -> Iterator[str]:
+    for game in one.pairings:
+        if game.first not in withdrawn and game.second not in withdrawn:
+            yield from (game.first, game.second)
 
 
 def _goes_first(schedule: Schedule, number: int, name: str, other: str) -> bool:

@@ -242,7 +242,9 @@ class Reporter(NamedTuple):
             facts = {"file": found.file, "index": found.number, "valid": False}
             return (1, json.dumps(facts | {"errors": [_fault(error)], "warnings": []}), [])
         verdict = Message("validate.invalid", file=found.file, game=found.number)
-        result = None if self.quiet else self.style.language(verdict)
+        # A folder without any game has no game to call invalid.
+        is_told = not self.quiet and isinstance(found.section, Section)
+        result = self.style.language(verdict) if is_told else None
         viewer = self.me.seat_in(error.game.setup) if error.game else None
         return (1, result, fault_lines(error, self.style, viewer))
 

@@ -141,7 +141,6 @@ def test_a_test_game_in_the_junk_folder(ann, imap):
         ("emptied", "fetch", "account-check.damaged"),
     ],
 )
-@pytest.mark.parametrize("imap", ["pymap"], indirect=True)
 def test_the_step_that_fails_is_named_with_what_to_do(ann, smtp, fault, step, advice):
     smtp.refusals = {ANN: "550 not yours"} if fault == "refused" else {}
     ann.arrives_in = fault != "lost" and ann.arrives_in

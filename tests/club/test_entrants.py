@@ -105,10 +105,12 @@ def test_nobody_joins_under_a_second_name(run, command, again, message):
 @BOTH
 def test_nobody_starts_under_two_names(run, command):
     run("people", BOB, "Bob Ray <work@x.org>")
+    run("setup", "--name", "Org", "--address", "org@x.org", "--address", "me@x.org")
     Path("m.csv").write_text("Ann Lee,a@x.org\nBob Ray,b@x.org\n")
     Path("twice.csv").write_text("Rob,work@x.org\nBob Ray,b@x.org\n")
     for players in (
         [BOB, "Rob <work@x.org>"],
+        ["Org", "Me <me@x.org>"],
         [ANN, "Ann <a@x.org>"],
         ["--members", "m.csv", "Annie <a@x.org>"],
         ["--members", "m.csv", "Bob"],
@@ -167,6 +169,14 @@ def test_a_late_entrant_meets_everybody(run, count, flags):
         for one in load_schedule("cup").rounds:
             assert len({name for g in one.pairings for name in (g.first, g.second)}) == count + 1
     assert "tournament.plays-already" in run("round-robin", "cup", "--join", "z", status=1).said
+
+
+def test_a_late_entrant_takes_the_place_of_a_dropout(run):
+    run("round-robin", "cup", *"ABCDEF", "--by-round")
+    run("round-robin", "cup", "--withdraw", "B", "--join", "Z")
+    for one in load_schedule("cup").rounds:
+        pairs = [{game.first, game.second} for game in one.pairings]
+        assert [p - {"B"} for p in pairs if "B" in p] == [p - {"Z"} for p in pairs if "Z" in p]
 
 
 def test_late_games_go_into_the_rounds_that_are_left(run):
