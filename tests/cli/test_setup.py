@@ -133,7 +133,6 @@ def test_a_test_game_in_the_junk_folder(ann, imap):
     ("fault", "step", "advice"),
     [
         (["--password-command", "exit 1"], "password", "login.helper-failed"),
-        (["--smtp-security", "none"], "log-in", "login.not-offered"),
         (["--mailbox", "nowhere"], "open", "mailbox.cannot-open"),
         (["--sendmail", "./none"], "sendmail", "sendmail.missing"),
         ("refused", "send", "account-check.refused"),
@@ -149,6 +148,13 @@ def test_the_step_that_fails_is_named_with_what_to_do(ann, smtp, fault, step, ad
     said = ann("setup", "--test", *(fault if type(fault) is list else ()), status=1).said
     assert said.count("account-check.step-failed") == 1 and advice in said
     assert said[said.index("account-check.step-failed") - 1] == f"account-check.{step}"
+
+
+@pytest.mark.parametrize("imap", ["pymap"], indirect=True)
+def test_a_server_that_offers_no_login_before_starttls(ann):
+    said = ann("setup", "--test", "--smtp-security", "none", status=1).said
+    assert said.count("account-check.step-failed") == 1 and "login.not-offered" in said
+    assert said[said.index("account-check.step-failed") - 1] == "account-check.log-in"
 
 
 def test_there_is_nothing_to_test_without_an_account(run):
