@@ -279,11 +279,11 @@ def listing(archive: Archive, rows: Iterable[int], language: Language) -> Iterat
     def length(count: int) -> str:
         return language(dice(count))
 
-    names = ("id", "date", "players", "seats", "state")
-    ids, dates, players, seats, states = map(archive.column, names)
+    names = ("number", "id", "date", "players", "seats", "state")
+    numbers, ids, dates, players, seats, states = map(archive.column, names)
     addresses = re.compile(f"{WITHIN}[^{BETWEEN}]*")
     for row in rows:
-        file, number = archive.place(row)
+        file, number = archive.file(row), numbers[row]
         parts = (
             f"{file} --game {number}" if number else file,
             ids[row] and f"({ids[row]})",

@@ -83,6 +83,8 @@ class Header(NamedTuple):
     @property
     def ruling(self) -> Ruling | None:
         """What the tags say, finished or not. Of `Void` and `Awarded`, `Void` counts."""
+        if {"void", "awarded"}.isdisjoint([name.lower() for name, _ in self.tags]):
+            return None
         void, awarded, reason = self.tag("Void"), self.tag("Awarded"), self.tag("Ruling")
         if void is not None:
             return Ruling(None, None, reason or void)

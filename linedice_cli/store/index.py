@@ -23,9 +23,11 @@ from . import files
 Summary = TypeVar("Summary")
 
 # Both are part of the file's name, so that no release ever opens another's index.
-_FORMAT = 2
+_FORMAT = 3
 _WRITER = f"{_FORMAT} {__version__} {sys.implementation.cache_tag}"
 _MOST_FILES = 60
+JOINT = "\0"
+"""Between the paths of files that share one summary. The index takes that for a path."""
 # The coarsest file systems count in steps of two seconds, and may give two edits the same time.
 _SETTLING_NANOSECONDS = 3 * 10**9
 
@@ -79,17 +81,18 @@ class FileIndex(Generic[Summary]):
         """The summary of one file as its bytes are now."""
         settled, watched = self._settled.pop(path, None), self._watched.pop(path, None)
         row = settled or watched
-        status = status_of_file(path)
-        if status is None:
+        paths = path.split(JOINT)
+        statuses = list(filter(None, map(status_of_file, paths)))
+        if len(statuses) < len(paths):
             return None
-        age = time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns)
+        age = time.time_ns() - max(max(one.st_mtime_ns, one.st_ctime_ns) for one in statuses)
         try:
-            checksum = _checksum(path)
+            checksum = joined(list(map(_checksum, paths)))
             summary = row[2] if row and row[1] == checksum else self._summarise(path)
         except FileError:
             return None
         if age > _SETTLING_NANOSECONDS and not self._is_watched(summary):
-            self._settled[path] = stamp_of(status), checksum, summary
+            self._settled[path] = joined(list(map(stamp_of, statuses))), checksum, summary
         else:
             self._watched[path] = 0, checksum, summary
         return summary
@@ -133,6 +136,11 @@ def status_of_file(path: str) -> os.stat_result | None:
 def stamp_of(status: os.stat_result) -> int:
     """A number that changes with the file. The hash of numbers is the same in every run."""
     return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+
+
+def joined(numbers: list[int]) -> int:
+    """The stamp or checksum of several files, from theirs."""
+    return numbers[0] if len(numbers) == 1 else hash(tuple(numbers))
 
 
 def _checksum(path: str) -> int:

@@ -246,6 +246,7 @@ def test_only_changed_files_are_read_again(run, found, monkeypatch, is_settled):
     monkeypatch.setattr(archive, "sections_in", lambda p: opened.append(p) or sections_in(p))
     Path("one.ldn").write_text(game("f", ['"Bob"', '"Cy"']))
     assert found("--winner", "Bob") == found("--winner", "Bob") == "bf" and len(opened) == 2
+    opened.clear()
 
     before = os.stat("one.ldn")
     while os.stat("one.ldn").st_ctime_ns == before.st_ctime_ns and os.name != "nt":
@@ -253,9 +254,24 @@ def test_only_changed_files_are_read_again(run, found, monkeypatch, is_settled):
     Path("one.ldn").write_text(game("f", ['"Cy"', '"Bob"']))
     if os.name != "nt":
         os.utime("one.ldn", ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert found("--winner", "Bob") == "b" and len(opened) == 3
+    assert found("--winner", "Bob") == "b" and opened[-1].endswith("one.ldn")
     shutil.move("club.ldn", "club.txt")
     assert found() == "f"
+
+
+def test_among_many_files_a_change_costs_only_its_neighbours(run, monkeypatch):
+    monkeypatch.setattr(archive, "_FILES_IN_A_BUNDLE", 3)
+    for number in range(100):
+        Path(f"{number:03}.ldn").write_text(game(number, ['"Ann"', '"Bob"']) * (1 + number % 2))
+    run("find")
+    opened = []
+    monkeypatch.setattr(archive, "sections_in", lambda p: opened.append(p) or sections_in(p))
+    Path("050.ldn").write_text(game("new", ['"Ann"', '"Bob"']))
+    rows = json_lines(run("find", "--json", "--unique").stdout)
+    assert [(row["file"][-7:], row["game"]) for row in rows] == [
+        (f"{number:03}.ldn", "new" if number == 50 else str(number)) for number in range(100)
+    ]
+    assert 1 <= len(opened) < 70
 
 
 def test_a_damaged_index_is_made_anew(run, found):
