@@ -44,8 +44,9 @@ def game_files(folder: str, passed_over: list[str] | None = None) -> Iterator[st
     except OSError as cause:
         yield FileError.because("read", folder, cause)
         return
+    prefix = os.path.join(folder, "")
     for name, is_folder in entries:
-        path = os.path.join(folder, name)
+        path = prefix + name
         if is_folder:
             yield from () if name == "__MACOSX" else game_files(path, passed_over)
         elif is_game_file(name):
