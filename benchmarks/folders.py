@@ -10,7 +10,8 @@ from linedice_cli.addresses import address_key
 from linedice_cli.games.storage import parse
 from linedice_cli.notation.compare import positions
 from linedice_cli.notation.record import GameRecord, write
-from linedice_cli.store.log_rows import FetchedKey, Handled, Reader
+from linedice_cli.store.db import Event, Handled, Happening
+from linedice_cli.store.game_log import GameLog
 from linedice_cli.store.mail_log import MailLog, open_mail_log
 from tests import servers
 
@@ -89,15 +90,17 @@ def _fill(home: Path, games: list[GameRecord]) -> None:
 def _note_as_mailed(log: MailLog, record: GameRecord, path: Path) -> None:
     """What playing it by mail leaves in the log: a mail for every other move."""
     now, reached = time.time(), [str(position) for position in positions(record)]
-    copy = log.new_copy(str(record.header.id), str(path), now)
-    assert copy.copy
+    row = log.copies.unsaved(str(record.header.id), str(path), now)
+    game = GameLog(log, row, None, is_shared=False)
     state = {"position": reached[-1], "record": write(record), "since": now}
-    log.copies.put(copy._replace(is_met=True, is_settled=record.game.is_over, **state))
+    game.change(is_met=True, is_settled=record.game.is_over, **state)
     address = address_key(str(record.header.setup.players[1].address))
-    log.readers.put(Reader(copy.copy, address, reached[-1], now, heard=now))
+    game.change_reader(address, position=reached[-1], since=now, heard=now)
     for position in reached[2::2]:
-        log.handled.put(Handled(copy.copy, mail := os.urandom(16).hex(), "taken", None, position))
-        log.fetched.put(FetchedKey(mail))
+        game.note_handled(Handled(0, mail := os.urandom(16).hex(), "taken", None, position))
+        game.add(Event(Happening.MOVE, position=position, address=address, mail=mail, time=now))
+        game.add(Event(Happening.LETTER, position=position, address=address, time=now))
+        log.mailbox.note_fetched(mail)
 
 
 def _run(home: Path, *arguments: object) -> float:

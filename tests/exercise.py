@@ -17,15 +17,16 @@ from linedice_cli.games.storage import check, parse
 from linedice_cli.i18n import ENGLISH
 from linedice_cli.mail.read.desk_words import desk_command
 from linedice_cli.mail.read.envelope import read_bytes, read_mail
+from linedice_cli.mail.read.reply import Situation, meaning_of
 from linedice_cli.notation.decoding import decode
 from linedice_cli.notation.record import write
 from linedice_cli.notation.text import sections
-from linedice_cli.postal.bulletins import puzzle_answered
-from linedice_cli.postal.deciding.arrivals import Arrival, arrivals_in
-from linedice_cli.postal.deciding.decide import decide_mail
-from linedice_cli.postal.deciding.decisions import History
-from linedice_cli.postal.deciding.requests import Origin, requests_in
-from linedice_cli.postal.deciding.senders import sender_of
+from linedice_cli.postal.arrivals import Arrival, arrivals_in
+from linedice_cli.postal.decide import decide_mail
+from linedice_cli.postal.decisions import History
+from linedice_cli.postal.letters import puzzle_answered
+from linedice_cli.postal.parties import sender_of
+from linedice_cli.postal.requests import Origin, requests_in
 from linedice_cli.store.contacts import AddressBook
 from tests.helpers import CASES, read
 
@@ -68,7 +69,8 @@ def read_as_mail(data):
         "".join([arrival.game or "", envelope.sender or "", *envelope.recipients]).encode()
         sender = sender_of(envelope.sender, None, mine.header, Me("Ann"), AddressBook())
         origin = Origin(sender, arrival.answers, is_handed_over=arrival.is_handed_over)
-        requests = requests_in(arrival, origin, mine, "de" if len(data) % 3 == 0 else "en").requests
+        situation = Situation(mine.game, "Bob", "de" if len(data) % 3 == 0 else "en", record=mine)
+        requests = requests_in(arrival, origin, meaning_of(envelope, situation), mine)
         decision = decide_mail(origin, requests, mine, History(my_seat=0), 0)
         assert not decision.reason or ENGLISH(decision.reason) != decision.reason.id
         assert not decision.after or parse(write(decision.after))

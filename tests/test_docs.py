@@ -86,7 +86,7 @@ def test_the_command_reference_is_current():
 @pytest.mark.parametrize("name", NAMES)
 def test_each_command_has_an_example(run, name):
     assert f"Example: linedice {name}" in run(name, "--help").stdout
-    assert name in run("--help").stdout
+    assert name in run("help").stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

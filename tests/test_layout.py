@@ -69,7 +69,15 @@ def test_no_two_classes_have_one_name():
 
 def test_the_rules_for_mail_touch_no_file_and_no_clock():
     impure = {"os", "time", "sqlite3", "linedice_cli.store.files", "linedice_cli.store.mail_log"}
-    for name in ("decide", "rules_for_records", "rules_for_replies", "plans", "clocks"):
+    for name in (
+        "decide",
+        "decisions",
+        "record_rules",
+        "reply_rules",
+        "plans",
+        "clocks",
+        "requests",
+    ):
         (path,) = (PACKAGE / "postal").rglob(f"{name}.py")
         assert not impure.intersection(name.removesuffix(".__init__") for name in imported_by(path))
 

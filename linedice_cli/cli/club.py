@@ -13,7 +13,7 @@ from ..i18n import Message
 from . import context, options
 from .context import caller
 from .games import new_game_options, players_named
-from .mail import Sending, note_change, send_after, send_options
+from .mail import Sending, forfeit_all, send_after, send_options
 from .output import emit, finish, progress, quoted, say, warn
 from .records import with_progress
 from .settings import faulty_rows_listed, members_in
@@ -251,17 +251,6 @@ def _see_to(turnover: "Turnover", folder: str, how: Sending) -> None:
         say(Message("tournament.mail-new-games", command="linedice fetch --send"))
 
 
-def forfeit_all(paths: list[str], name: str, how: Sending) -> None:
-    from ..club.rounds import started_games
-    from ..games.moves import forfeited
-    from ..games.storage import GameRef, change
-
-    for path in paths:
-        note_change(change(GameRef(path), lambda record: forfeited(record, name)))
-    if how.is_wanted and (due := started_games(paths)):
-        send_after([GameRef(path) for path in due], context.me(), how)
-
-
 def _entry(
     names: tuple[str, ...],
     members: str | None,
@@ -341,7 +330,7 @@ def _made_known(folder: str, schedule: "Schedule", paths: list[str]) -> bool:
         return False
     from ..club.tournament import note_tournament, schedule_path
     from ..games.storage import GameRef
-    from ..postal.tracking import track
+    from ..postal.apply import track
 
     track([GameRef(path) for path in paths], caller())
     # `fetch` says if that file is damaged.

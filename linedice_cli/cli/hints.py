@@ -19,9 +19,13 @@ _WHO = "who I am"
 
 
 def command_for(verb: str, ref: "GameRef") -> str:
+    from ..games.names import as_typed
+
+    # A game's short name is found in the games folder, and not in one that `--into` names.
+    into = click.get_current_context().params.get("into")
     game = f" --game {quoted(ref.game)}" if ref.game else ""
     path = f"./{ref.path}" if ref.path.startswith("-") else ref.path
-    return f"linedice {verb} {quoted(path)}{game}"
+    return f"linedice {verb} {quoted(path) + game if into else as_typed(ref)}"
 
 
 def note_who_i_am(me: "Me") -> None:
@@ -45,6 +49,8 @@ def remedy_command(remedy: "Remedy", ref: "GameRef | None", game: str | None, me
     into = click.get_current_context().params.get("into")
     folder = f" --into {quoted(into)}" if into and remedy.verb in ("games", "accept") else ""
     more = "".join(f" {quoted(word)}" for word in remedy.more)
+    if remedy.verb == "games" and ref:
+        return command_for("games", ref) + folder
     if remedy.verb in ("games", "setup", "people") or not (ref or game):
         return f"linedice {remedy.verb}{more}{folder}{_as(me) if remedy.verb == 'games' else ''}"
     if ref is None:

@@ -18,13 +18,10 @@ if TYPE_CHECKING:
     from ..games.names import Me
     from ..games.storage import Change, GameRef
     from ..postal.accept import NewAddress
+    from ..postal.game import Caller
     from ..postal.holidays import Leave
-    from ..postal.post_room import Caller
-    from ..postal.reports import Report
-    from ..postal.sending import Dispatch
-
-
-# Commands that send mail, `send` and `remind`, and what lets other commands send.
+    from ..postal.outbox import Dispatch
+    from ..postal.reports import Played, Report
 
 
 class Sending(NamedTuple):
@@ -65,8 +62,8 @@ def send(
     browser: bool,
 ) -> None:
     from ..notation.record import writable
-    from ..postal.notices import Notice
-    from ..postal.sending import games_to_send
+    from ..postal.outbox import games_to_send
+    from ..store.db import Notice
 
     notice = Notice(note=writable(comment or "", Message("text.the-comment")))
     refs = [ref for name in games for ref in games_to_send(name, game, round_number)]
@@ -93,14 +90,14 @@ def remind(
     browser: bool,
 ) -> None:
     from ..games.names import locate
+    from ..postal.game import open_shelf
     from ..postal.overview import kept_waiting
-    from ..postal.post_room import open_post_room
 
     refs = [locate(name, game, into) for name in games]
     if not refs:
-        with open_post_room(caller(acting_as, into), alone=False, create=False) as room:
-            warn(room.log.trouble)
-            refs = kept_waiting(room, days)
+        with open_shelf(caller(acting_as, into), alone=False, create=False) as shelf:
+            warn(shelf.log.trouble)
+            refs = kept_waiting(shelf, days)
     if not refs:
         say(Message("remind.nobody"))
         return
@@ -108,15 +105,15 @@ def remind(
         finish(max(tell_sending(ref, post.remind(ref)) for ref in refs))
 
 
-def note_change(change: "Change", acting_as: str | None = None) -> None:
+def note_change(change: "Change", acting_as: str | None = None, comment: str = "") -> None:
     """Let the mail log know what a command has just saved."""
     from ..games.names import is_mail_game
 
     if change.piped is None and is_mail_game(change.after.header):
-        from ..postal.tracking import note_my_change
+        from ..postal.apply import note_my_change
 
         me, concerns = note_my_change(
-            caller(acting_as), change.loaded.ref, change.loaded.record, change.after
+            caller(acting_as), change.loaded.ref, change.loaded.record, change.after, comment
         )
         note_who_i_am(me)
         if concerns:
@@ -130,8 +127,15 @@ def send_after(
     me: "Me",
     how: Sending,
     sending: Callable[["Dispatch", "GameRef"], Iterable["Report"]] | None = None,
+    *,
+    rematch_of: "GameRef | None" = None,
 ) -> None:
     """Send what a command has just saved. Its `--as` has said whose move that was."""
+    if rematch_of and not me.is_known:
+        from ..games.storage import load
+        from ..postal.apply import who_i_am_in
+
+        note_who_i_am(me := who_i_am_in(caller(), rematch_of, load(rematch_of).record.header))
     status = 0
     with dispatch(me.acting_as, how, len(refs)) as post:
         for ref in refs:
@@ -141,18 +145,42 @@ def send_after(
     finish(status)
 
 
+def forfeit_all(paths: list[str], name: str, how: Sending) -> None:
+    """For a player who has left a tournament."""
+    from ..games.storage import GameRef
+    from ..postal.game import open_shelf
+    from ..postal.tournaments import withdraw_from
+
+    status = 0
+    changed: list[Played] = []
+    with open_shelf(caller()) as shelf:
+        for ref in map(GameRef, paths):
+            try:
+                changed += filter(None, [withdraw_from(shelf, ref, name)])
+            except LineDiceError as error:
+                status = report(error.in_file(ref.path))
+        to_tell = [one.ref for one in changed if shelf.at(one.ref, one.after.header.id).log.owed()]
+    say(Message("tournament.forfeited", name=name, count=len(changed)))
+    if to_tell and how.is_wanted:
+        with dispatch(None, how, len(to_tell)) as post:
+            status = max(status, *(tell_sending(ref, post.pass_on(ref)) for ref in to_tell))
+    elif to_tell:
+        say(Message("tournament.told-by-fetch"))
+    finish(status)
+
+
 @contextmanager
 def dispatch(
     acting_as: str | None, how: Sending, games: int, *, names_writer: bool = False
 ) -> Iterator["Dispatch"]:
     from ..mail.write.drafts import Drafts
-    from ..postal.post_room import open_post_room
-    from ..postal.sending import dispatching
+    from ..postal.game import open_shelf
+    from ..postal.outbox import dispatching
 
     drafts = Drafts(how.eml, how.browser, games > 1) if how.eml or how.browser else None
-    with open_post_room(caller(acting_as)) as room:
-        warn(room.log.trouble, room.book.trouble)
-        with dispatching(room, drafts, names_writer=names_writer) as post:
+    with open_shelf(caller(acting_as)) as shelf:
+        warn(shelf.log.trouble, shelf.people.book.trouble)
+        with dispatching(shelf, drafts, names_writer=names_writer) as post:
             yield post
 
 
@@ -165,9 +193,6 @@ def tell_sending(ref: "GameRef", reports: Iterable["Report"]) -> int:
     except LineDiceError as error:
         error.game = None
         return report(error.in_file(ref.path))
-
-
-# Commands that take mail in: `receive`, `fetch` and `accept`.
 
 
 @click.command()
@@ -185,7 +210,7 @@ def receive(
 ) -> None:
     from ..games.names import locate
     from ..games.storage import load
-    from ..postal.serving import receive_round
+    from ..postal.fetch import receive_round
     from .reports import tell
 
     game_id = load(locate(game, None, into)).record.header.id if game else None
@@ -210,16 +235,16 @@ def fetch(
     into: str | None,
     acting_as: str | None,
 ) -> None:
-    from ..postal import serving
+    from ..postal import fetch as rounds
     from .reports import tell
 
     if not context.settings().account.imap:
         raise UsageError(Message("fetch.no-mailbox"))
     if club and not send:
         raise UsageError(Message("fetch.club-needs-send"))
-    service = serving.Service(send, club, site)
+    service = rounds.Service(send, club, site)
     if not watch:
-        reports = serving.fetch_round(caller(acting_as, into), service)
+        reports = rounds.fetch_round(caller(acting_as, into), service)
         finish(tell(reports, if_nothing=Message("fetch.nothing-new")))
         return
 
@@ -231,7 +256,7 @@ def fetch(
 
     say(Message("fetch.watching", seconds=every), err=True)
     try:
-        for reports in serving.watch(caller_now, service, every):
+        for reports in rounds.watch(caller_now, service, every):
             tell(reports)
     except KeyboardInterrupt:
         say(Message("fetch.stopped"), err=True)
@@ -255,13 +280,13 @@ def accept(
     acting_as: str | None,
 ) -> None:
     from ..postal.accept import Acceptance
-    from ..postal.post_room import open_post_room
-    from ..postal.serving import troubles_of
+    from ..postal.fetch import troubles_of
+    from ..postal.game import open_shelf
     from .reports import tell
 
-    with open_post_room(caller(acting_as, into)) as room:
-        tell(troubles_of(room))
-        acceptance = Acceptance(room, name, game)
+    with open_shelf(caller(acting_as, into)) as shelf:
+        tell(troubles_of(shelf))
+        acceptance = Acceptance(shelf, name, game)
         status = tell(acceptance.reject() if reject else acceptance.accept(vouched))
     if acceptance.new_address:
         _offer_to_remember(acceptance.new_address, remember)
@@ -279,9 +304,6 @@ def _offer_to_remember(new: "NewAddress", remember: bool) -> None:
     elif not is_interactive():
         command = f"linedice people {quoted(f'{name} <{address}>')}"
         emit([Message("accept.to-remember", name=name, command=command)])
-
-
-# The `plan` command.
 
 
 @click.command()
@@ -312,12 +334,12 @@ def change_plans(
     forced: bool = False,
     clear: bool = False,
 ) -> None:
-    from ..postal.planning import change_my_plans
-    from ..postal.post_room import open_post_room
+    from ..postal.autoplay import change_my_plans
+    from ..postal.game import open_shelf
 
-    with about_file(ref.path), open_post_room(caller(acting_as), alone=False) as room:
-        warn(room.log.trouble)
-        plans = change_my_plans(room, ref, lines, forced=forced, clear=clear)
+    with about_file(ref.path), open_shelf(caller(acting_as), alone=False) as shelf:
+        warn(shelf.log.trouble)
+        plans = change_my_plans(shelf, ref, lines, forced=forced, clear=clear)
     if plans.lines:
         say(Message("plan.yours"))
         emit(f"  {line}" for line in plans.lines)
@@ -325,9 +347,6 @@ def change_plans(
         say(Message("plan.forced"))
     if not (plans.lines or plans.plays_forced):
         say(Message("plan.none"))
-
-
-# The `away` command.
 
 
 @click.command()
@@ -346,14 +365,14 @@ def away(
     eml: str | None,
     browser: bool,
 ) -> None:
+    from ..postal.game import open_shelf
     from ..postal.holidays import note_my_holiday
-    from ..postal.post_room import open_post_room
 
     if back == (days is not None):
         raise UsageError(Message("away.days-or-back"))
-    with open_post_room(caller(acting_as, into)) as room:
-        warn(room.log.trouble)
-        leaves = note_my_holiday(room, days or 0, for_name)
+    with open_shelf(caller(acting_as, into)) as shelf:
+        warn(shelf.log.trouble)
+        leaves = note_my_holiday(shelf, days or 0, for_name)
     if not leaves and for_name:
         raise LineDiceError(Message("away.no-games-of", name=for_name))
     if not leaves:

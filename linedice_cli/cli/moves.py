@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import LineDiceError, SealError, UsageError
-from ..i18n import Message, Text
+from ..i18n import Message, Text, listed
 from . import context, options
 from .context import caller
 from .hints import next_steps
@@ -16,9 +16,6 @@ if TYPE_CHECKING:
     from ..games.names import Me
     from ..games.storage import Change
     from ..notation.record import GameRecord
-
-
-# Commands that change a game: `move` and `undo`.
 
 
 @click.command()
@@ -100,22 +97,48 @@ def move(
 @options.file_argument
 @options.game_option
 @options.as_option
+@click.option("--comment", metavar="TEXT")
 @send_options
 @options.unicode_option
-def undo(file: str, game: str | None, acting_as: str | None, unicode: bool, **sending: Any) -> None:
+def undo(
+    file: str,
+    game: str | None,
+    acting_as: str | None,
+    comment: str | None,
+    unicode: bool,
+    **sending: Any,
+) -> None:
     from ..draw.screen import last_step
     from ..games.moves import taken_back
     from ..games.names import locate
     from ..games.storage import change
 
     me, ref, how = context.me(acting_as), locate(file, game), Sending(**sending)
-    result = change(ref, lambda record: taken_back(record, me))
+    comment = _writable(comment)
+
+    def undone(record: "GameRecord") -> "GameRecord":
+        """A ruling is a game's last step."""
+        return record.with_ruling(None, None, None) if record.ruling else taken_back(record, me)
+
+    result = change(ref, undone)
     before = result.loaded.record
-    note_change(result, acting_as)
-    news = [Message("undo.done", step=last_step(before))]
-    _show(result, [*news], me, result.after.game.seat, unicode)
-    if how.is_wanted:
+    note_change(result, acting_as, comment)
+    news = (
+        Message("notice.ruling-lifted")
+        if before.ruling
+        else Message("undo.done", step=last_step(before))
+    )
+    _show(result, [news], me, result.after.game.seat, unicode)
+    if how.is_wanted and before.ruling:
+        send_after([ref], me, how)
+    elif how.is_wanted:
         send_after([ref], me, how, lambda post, ref: post.take_back(ref, before))
+
+
+def _writable(comment: str | None) -> str:
+    from ..notation.record import writable
+
+    return writable(comment, Message("text.the-comment")) if comment else ""
 
 
 def _show_move(result: "Change", me: "Me", unicode: bool) -> None:
@@ -143,9 +166,6 @@ def _show(result: "Change", news: list[Text], me: "Me", mover: int, unicode: boo
         emit(position(view, style_for(unicode, err=err)), err=err)
 
 
-# The command that ends a game off the table: `end`.
-
-
 @click.command()
 @click.argument("file", metavar="GAME", type=options.PATH)
 @click.option("--resign", is_flag=True)
@@ -153,6 +173,9 @@ def _show(result: "Change", news: list[Text], me: "Me", mover: int, unicode: boo
 @click.option("--forfeit", metavar="NAME")
 @click.option("--cancel", metavar="REASON")
 @click.option("--winner", metavar="NAME")
+@click.option("--award", metavar="NAME")
+@click.option("--void", metavar="REASON")
+@click.option("--comment", metavar="TEXT")
 @options.game_option
 @send_options
 @options.unicode_option
@@ -163,41 +186,67 @@ def end(
     forfeit: str | None,
     cancel: str | None,
     winner: str | None,
+    award: str | None,
+    void: str | None,
+    comment: str | None,
     game: str | None,
     unicode: bool,
     **sending: Any,
 ) -> None:
     from ..games import moves
-    from ..games.names import locate
+    from ..games.names import full_name, locate
     from ..games.storage import change
-    from ..postal.tracking import who_i_am_in
+    from ..postal.apply import who_i_am_in
 
-    if resign + sum(given is not None for given in (forfeit, cancel, winner)) != 1:
+    if resign + sum(given is not None for given in (forfeit, cancel, winner, award, void)) != 1:
         raise UsageError(Message("end.choose-one"))
     me, ref, how = context.me(acting_as), locate(file, game), Sending(**sending)
+    comment = _writable(comment)
 
     def ended(record: "GameRecord") -> "GameRecord":
         me.checked_seat(record.header)
+        names = [player.name for player in record.header.setup.players]
+        if award is not None or void is not None:
+            return _ruled(record, award and full_name(award, names), void, comment)
         if forfeit is not None:
-            return moves.forfeited(record, forfeit)
+            return moves.forfeited(record, full_name(forfeit, names))
         if cancel is not None:
             return moves.cancelled(record, cancel)
         if winner is not None:
-            return moves.with_result(record, winner)
+            return moves.with_result(record, full_name(winner, names))
         known = who_i_am_in(caller(acting_as), ref, record.header)
         return moves.resigned(record, moves.my_name_in(record, known))
 
     result = change(ref, ended)
     _show_ending(result, me, unicode)
-    note_change(result, acting_as)
+    # A ruling's reason is in the record, and every letter tells it from there.
+    note_change(result, acting_as, "" if result.after.ruling else comment)
     if how.is_wanted:
         send_after([ref], me, how)
     if result.piped is None:
         emit(next_steps(ref, result.after, offer_sending=not how.is_wanted))
 
 
+def _ruled(
+    record: "GameRecord", award: str | None, void: str | None, reason: str | None
+) -> "GameRecord":
+    """The moves and the winner stay true."""
+    setup = record.header.setup
+    if not record.game.outcome:
+        raise LineDiceError(Message("end.ruling-needs-a-result"), code="result")
+    if void is not None and not void.strip():
+        raise UsageError(Message("end.void-needs-a-reason"))
+    seat = setup.seat_of(award or "")
+    if award is not None and seat is None:
+        players = listed(player.name for player in setup.players)
+        raise LineDiceError(
+            Message("turn.no-such-player", name=award, players=players), code="player"
+        )
+    return record.with_ruling(None if seat is None else setup.players[seat].name, void, reason)
+
+
 def _show_ending(result: "Change", me: "Me", unicode: bool) -> None:
-    from ..draw.screen import news_since, position, status_of
+    from ..draw.screen import news_since, position, ruling_of, status_of
     from ..draw.view import ONLOOKER, View
 
     options.warn_about(result.loaded)
@@ -208,13 +257,10 @@ def _show_ending(result: "Change", me: "Me", unicode: bool) -> None:
     after = result.after
     say(*news_since(result.loaded.record.game, after), err=err)
     if after.game.is_over:
-        say(status_of(after), err=err)
+        say(*filter(None, (status_of(after), ruling_of(after))), err=err)
     else:
         view = View(after.game, me.viewer(after.header, ONLOOKER))
         emit(["", *position(view, style_for(unicode, err=err))], err=err)
-
-
-# Commands for sealed games: `join` and `keys`.
 
 
 @click.command()

@@ -13,27 +13,41 @@ from . import context, options
 from .context import caller, now
 from .hints import who_i_am
 from .mail import Sending, change_plans, dispatch, draft_options, note_change, tell_sending
-from .output import emit, finish, is_interactive, report, say, style_for, words
+from .output import confirm, emit, finish, is_interactive, report, say, style_for, words
 
 if TYPE_CHECKING:
     from ..games.names import Me
+    from ..postal.game import Caller
     from ..postal.overview import Listing
     from ..postal.reports import Concern
-    from ..postal.thinking import Thinking
-
-
-# The `games` command.
+    from ..postal.turn import Thinking
+    from ..store.db import Event
 
 
 @click.command()
+@click.argument("name", metavar="[GAME]", required=False, type=options.PATH)
+@options.game_option
 @click.option("--all", "everything", is_flag=True)
 @click.option("--json", "as_json", is_flag=True)
 @options.into_option
 @options.as_option
-def games(everything: bool, as_json: bool, into: str | None, acting_as: str | None) -> None:
+def games(
+    name: str | None,
+    game: str | None,
+    everything: bool,
+    as_json: bool,
+    into: str | None,
+    acting_as: str | None,
+) -> None:
     from ..postal.overview import overview_for
     from .reports import tell
 
+    if name:
+        from ..games.names import locate
+        from ..postal.overview import history_of
+
+        _show_history(history_of(caller(acting_as, into), locate(name, game, into)), as_json)
+        return
     found = overview_for(caller(acting_as, into), everything=everything)
     tell(found.troubles)
     if as_json:
@@ -61,6 +75,39 @@ def games(everything: bool, as_json: bool, into: str | None, acting_as: str | No
         say(Message("games.not-shown", count=found.finished))
 
 
+def _show_history(events: list["Event"], as_json: bool) -> None:
+    import json
+
+    from ..postal.clocks import local_time
+    from ..postal.overview import line_for
+
+    if not (events or as_json):
+        say(Message("history.empty"))
+    for event in events:
+        time, line = local_time(event.time), line_for(event)
+        if as_json:
+            # A letter's Message-ID holds its reader's key.
+            mail = None if event.mail.startswith("<") else event.mail[:12]
+            fields = {"player": event.who, "address": event.address, "position": event.position}
+            fields |= {"mail": mail or "", "text": event.text, "summary": words(line)}
+            known = {key: value or None for key, value in fields.items()}
+            emit(
+                [
+                    json.dumps(
+                        {"time": time.isoformat(timespec="seconds"), "event": event.kind, **known}
+                    )
+                ]
+            )
+        else:
+            stamp = f"{time:%Y-%m-%d %H:%M}  "
+            is_words = event.text and event.kind != "question"
+            first, *more = style_for().prose(line, indent=" " * len(stamp))
+            quote = (
+                style_for().prose(f"| {event.text}", indent=" " * len(stamp)) if is_words else []
+            )
+            emit([stamp + first[len(stamp) :], *more, *quote])
+
+
 def _show(one: "Listing") -> None:
     from .output import words
 
@@ -79,7 +126,7 @@ def _show_concern(concern: "Concern", me: "Me") -> None:
 
 
 def _state(one: "Listing") -> Text:
-    from ..postal.deciding.clocks import local_time
+    from ..postal.clocks import local_time
 
     entry = one.entry
     if entry.status == "invalid":
@@ -116,7 +163,7 @@ def _waited(seconds: float) -> Message:
 def _as_json(one: "Listing") -> str:
     import json
 
-    from ..postal.deciding.clocks import local_time
+    from ..postal.clocks import local_time
 
     entry, due = one.entry, one.due
     return json.dumps(
@@ -132,9 +179,7 @@ def _as_json(one: "Listing") -> str:
     )
 
 
-# The `turn` command: fetch, and go through the games that wait for me.
-
-
+_MOST_OFFERED = 5
 _WORDS = {
     "try": Message("turn.word-try"),
     "back": Message("turn.word-back"),
@@ -157,6 +202,9 @@ def turn(
 
     status = _fetch(acting_as, into, sends=not (eml or browser))
     found = overview_for(caller(acting_as, into))
+    invitations = [one for one in found.games if one.is_invitation]
+    if any([_offer(one, caller(acting_as, into)) for one in invitations[:_MOST_OFFERED]]):  # noqa: C419
+        found = overview_for(caller(acting_as, into))
     waiting = [g for g in found.games if g.is_my_turn and not (g.is_invitation or g.is_held_back)]
     how = Sending(True, eml, browser)
     if not (eml or browser or context.settings().account.can_send):
@@ -178,9 +226,24 @@ def turn(
     finish(status)
 
 
+def _offer(invitation: "Listing", who: "Caller") -> bool:
+    """Whether I have accepted it. Only a person at a terminal is asked."""
+    from ..postal.accept import Acceptance
+    from ..postal.game import open_shelf
+    from .reports import tell
+
+    emit([""])
+    _show(invitation)
+    if not (is_interactive() and confirm(Message("turn.accept-invitation"), default=False)):
+        return False
+    with open_shelf(who) as shelf:
+        tell(Acceptance(shelf, *invitation.entry.ref).accept(), shows_my_turns=False)
+    return True
+
+
 def _fetch(acting_as: str | None, into: str | None, *, sends: bool) -> int:
     """Being offline is no reason not to think."""
-    from ..postal.serving import Service, fetch_round
+    from ..postal.fetch import Service, fetch_round
     from .reports import tell
 
     account = context.settings().account
@@ -195,14 +258,19 @@ def _fetch(acting_as: str | None, into: str | None, *, sends: bool) -> int:
 
 def _take_turn(listing: "Listing", heading: Message, unicode: bool) -> bool:
     """Whether I have moved."""
-    from ..postal.deciding.clocks import local_time
-    from ..postal.thinking import Thinking
+    from ..postal.clocks import local_time
+    from ..postal.overview import talk_for_me
+    from ..postal.turn import Thinking
 
-    thinking = Thinking(listing.entry.ref, listing.me)
+    entry, thinking = listing.entry, Thinking(listing.entry.ref, listing.me)
+    talk = talk_for_me(caller(), entry.ref, entry.id, entry.players[entry.next_seat or 0].name)
+    said = [
+        Message("event.said", name=one.who or Message("who.referee"), text=one.text) for one in talk
+    ]
     due = listing.due and Message("games.due", due=local_time(listing.due))
     how = Message("turn.how-to-join") if thinking.is_dealing else Message("turn.how")
     emit([""])
-    _show_turn(thinking, unicode, [heading, *([due] if due else [])], [how])
+    _show_turn(thinking, unicode, [heading, *([due] if due else []), *said], [how])
     while True:
         text = click.prompt("", prompt_suffix="> ").strip()
         first, _, rest = text.partition(" ")

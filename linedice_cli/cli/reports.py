@@ -12,10 +12,20 @@ from ..games.names import Me
 from ..games.storage import GameRef
 from ..i18n import Message, Text, listed
 from ..notation.record import GameRecord
-from ..postal.deciding.decisions import Fate
-from ..postal.reports import Concern, Event, Played, Remedy, Report, Sent
+from ..postal.decisions import Fate
+from ..postal.reports import (
+    ACCEPT,
+    REJECT,
+    Concern,
+    Played,
+    Received,
+    Remedy,
+    Report,
+    Sent,
+    offered,
+)
 from .hints import remedy_command, turn_command, who_i_am
-from .output import emit, report, say, style_for, words
+from .output import confirm, emit, is_interactive, report, say, style_for, words
 
 _MOST_POSITIONS_SHOWN = 3
 _FATES = {
@@ -23,6 +33,7 @@ _FATES = {
     Fate.NOTHING_NEW: Message("fate.nothing-new"),
     Fate.ASKED: Message("fate.asked"),
     Fate.EARLY: Message("fate.early"),
+    Fate.UNCONFIRMED: Message("fate.unconfirmed"),
     Fate.BOUNCED: Message("fate.bounced"),
     Fate.HELD: Message("fate.held"),
     Fate.REFUSED: Message("fate.refused"),
@@ -38,8 +49,8 @@ def tell(
     for one in reports:
         has_spoken = has_spoken or not (isinstance(one, Concern) and one.is_warning)
         status = max(status, _tell_one(one))
-        is_invitation = isinstance(one, Event) and one.is_invitation
-        if isinstance(one, Event | Played) and one.ref and one.after and not is_invitation:
+        is_invitation = isinstance(one, Received) and one.is_invitation
+        if isinstance(one, Received | Played) and one.ref and one.after and not is_invitation:
             changed[one.ref] = one.after, one.me
     if if_nothing and not has_spoken:
         say(if_nothing)
@@ -59,13 +70,13 @@ def tell_details(concern: Concern, me: Me, indent: str, *, err: bool = False) ->
     _say_indented([f"| {line}" for line in concern.quoted], indent, err)
     for remedy in concern.remedies:
         command = remedy_command(remedy, concern.ref, concern.game, me)
-        emit([f"{indent}{words(_offered(remedy, command))}"], err=err)
+        emit([f"{indent}{words(offered(remedy, command))}"], err=err)
 
 
 def _tell_one(one: Report) -> int:
     if isinstance(one, LineDiceError):
         return report(one)
-    if isinstance(one, Event):
+    if isinstance(one, Received):
         return _tell_event(one)
     if isinstance(one, Sent):
         return _tell_sent(one)
@@ -76,10 +87,16 @@ def _tell_one(one: Report) -> int:
     where = f"{one.ref or one.game}: " if one.ref or one.game else ""
     _line(f"{where}{'warning: ' if one.is_warning else ''}{words(one.text)}", err=one.is_warning)
     tell_details(one, one.me or who_i_am(), "  ", err=one.is_warning)
+    if (
+        one.may_stop_me
+        and is_interactive()
+        and not confirm(Message("send.open-anyway"), default=True)
+    ):
+        raise click.Abort
     return 0
 
 
-def _tell_event(event: Event) -> int:
+def _tell_event(event: Received) -> int:
     err, fate = event.fate in (Fate.HELD, Fate.REFUSED), _FATES[event.fate]
     where: Text = str(event.ref) if event.ref else event.source
     if event.game and not event.ref:
@@ -93,10 +110,11 @@ def _tell_event(event: Event) -> int:
     if event.text:
         lines += [Message("event.it-says"), *(f"  | {line}" for line in event.text)]
     _say_indented(lines, "  ", err)
-    if event.fate is Fate.HELD or (event.is_invitation and event.after):
-        remedies = (Remedy("accept"), Remedy("accept", ("--reject",)))
-        tell_details(Concern("", event.ref, event.game, remedies), event.me, "  ", err=err)
-    elif event.fate is Fate.ASKED and not click.get_current_context().params.get("send"):
+    is_served = click.get_current_context().params.get("send")
+    needs_me = event.fate is Fate.HELD or (event.fate is Fate.UNCONFIRMED and not is_served)
+    if needs_me or (event.is_invitation and event.after):
+        tell_details(Concern("", event.ref, event.game, (ACCEPT, REJECT)), event.me, "  ", err=err)
+    elif event.fate is Fate.ASKED and not is_served:
         tell_details(Concern("", remedies=(Remedy("games"),)), event.me, "  ")
     return int(err)
 
@@ -126,14 +144,3 @@ def _line(text: str, *, err: bool) -> None:
 def _say_indented(lines: Iterable[Text], indent: str, err: bool) -> None:
     style = style_for()
     emit((line for text in lines for line in style.prose(text, indent=indent)), err=err)
-
-
-def _offered(remedy: Remedy, command: str) -> Message:
-    if "--reject" in remedy.more:
-        return Message("remedy.reject", command=command)
-    return {
-        "accept": Message("remedy.accept", command=command),
-        "send": Message("remedy.send", command=command),
-        "move": Message("remedy.move", command=command),
-        "end": Message("remedy.claim", command=command),
-    }.get(remedy.verb, Message("remedy.see", command=command))

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..errors import LineDiceError
 from ..games.names import Me
 from ..games.storage import GameRef
-from ..i18n import Text
+from ..i18n import Message, Text
 from ..notation.record import GameRecord
 
 if TYPE_CHECKING:
-    from .deciding.decisions import Fate
+    from .decisions import Fate
 
 
-class Event(NamedTuple):
+class Received(NamedTuple):
     """What became of one mail in one game."""
 
     fate: "Fate"
@@ -65,6 +65,29 @@ class Concern(NamedTuple):
     is_warning: bool = True
     me: Me | None = None
     """Who I am in its game, if the command does not say."""
+    may_stop_me: bool = False
+    """At a terminal, I am asked whether to go on."""
 
 
-Report = Event | Played | Sent | Concern | LineDiceError
+ACCEPT, REJECT = Remedy("accept"), Remedy("accept", ("--reject",))
+
+Report = Received | Played | Sent | Concern | LineDiceError
+
+
+def as_message(text: Text) -> Message:
+    return text if isinstance(text, Message) else Message("text.verbatim", text=text)
+
+
+def offered(remedy: Remedy, command: str) -> Message:
+    if remedy == REJECT:
+        return Message("remedy.reject", command=command)
+    if "--award" in remedy.more:
+        return Message("remedy.award", command=command)
+    return {
+        "accept": Message("remedy.accept", command=command),
+        "send": Message("remedy.send", command=command),
+        "move": Message("remedy.move", command=command),
+        "end": Message("remedy.claim", command=command),
+        "undo": Message("remedy.undo", command=command),
+        "new --rematch": Message("remedy.rematch", command=command),
+    }.get(remedy.verb, Message("remedy.see", command=command))

@@ -1,4 +1,4 @@
-"""My signing key, my secrets for deals, and the opponents' keys that I have seen."""
+"""My signing key, my secrets for deals and reply keys, and the opponents' keys that I know."""
 
 import json
 import os
@@ -30,24 +30,56 @@ def deal_path(game_id: str) -> str:
     return os.path.join(keys_folder(), f"deal-{game_id.encode().hex()}.json")
 
 
+def reply_secret_path() -> str:
+    return os.path.join(keys_folder(), "reply-secret.json")
+
+
 def my_key() -> str | None:
     """The private key in hex, if there is one."""
-    if not os.path.exists(key_path()):
-        return None
-    key = _read(key_path()).get("key")
-    if not _is_key(key):
-        raise _damaged(key_path())
-    return key
+    return _secret_at(key_path())
 
 
 def my_key_or_a_new_one() -> str:
-    if not os.path.exists(key_path()):
-        files.make_folder(keys_folder(), private=True)
-        files.create(key_path(), _encoded({"key": secrets.token_hex(_KEY_BYTES)}), private=True)
-    key = my_key()
-    if key is None:
-        raise FileError(Message("keys.cannot-create")).in_file(key_path())
+    return _secret_or_a_new_one(key_path())
+
+
+def reply_secret(*, create: bool) -> bytes | None:
+    """What reply keys are made from. Its loss costs only confirmations, so damage stops nothing."""
+    path = reply_secret_path()
+    with suppress(OSError, FileError):
+        try:
+            secret = _secret_or_a_new_one(path) if create else _secret_at(path)
+        except SealError:
+            _set_aside(path)
+            secret = _secret_or_a_new_one(path)
+        return bytes.fromhex(secret) if secret else None
+    return None
+
+
+def _secret_at(path: str) -> str | None:
+    if not os.path.exists(path):
+        return None
+    key = _read(path).get("key")
+    if not _is_key(key):
+        raise _damaged(path)
     return key
+
+
+def _secret_or_a_new_one(path: str) -> str:
+    if not os.path.exists(path):
+        files.make_folder(keys_folder(), private=True)
+        files.create(path, _encoded({"key": secrets.token_hex(_KEY_BYTES)}), private=True)
+    key = _secret_at(path)
+    if key is None:
+        raise FileError(Message("keys.cannot-create")).in_file(path)
+    return key
+
+
+def _set_aside(path: str) -> str:
+    names = (f"{path}.damaged-{number}" for number in count(1))
+    aside = next(name for name in names if not os.path.lexists(name))
+    files.patiently(os.rename, path, aside)
+    return aside
 
 
 def keys_locked() -> AbstractContextManager[None]:
@@ -91,9 +123,7 @@ def set_aside_damaged() -> Message | None:
             known, is_sound = _known()
             if is_sound:
                 return None
-            names = (f"{path}.damaged-{number}" for number in count(1))
-            aside = next(name for name in names if not os.path.lexists(name))
-            files.patiently(os.rename, path, aside)
+            aside = _set_aside(path)
             _save_known(known)
     except (OSError, FileError):
         return Message("keys.known-unusable", path=path)

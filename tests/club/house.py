@@ -5,7 +5,7 @@ from pathlib import Path
 
 from linedice_cli.games.storage import parse
 from tests.helpers import read
-from tests.mail.post import address_of, links_in, opened, tapped, written
+from tests.mail.post import address_of, body_of, links_in, opened, reply, tapped, written
 
 REFEREE = address_of("Rita")
 
@@ -13,6 +13,7 @@ REFEREE = address_of("Rita")
 class House:
     def __init__(self, office, members, german=()):
         self.office, self.rita = office, office.tool_user("Rita")
+        self.last = {}
         self.games = Path(self.rita.home, "games")
         rows = [f"{name},{address_of(name)},{'de' if name in german else ''}" for name in members]
         Path("members.csv").write_bytes("\n".join(["name,address,language", *rows]).encode())
@@ -30,7 +31,21 @@ class House:
     def delivered(self):
         self.office.deliver()
         phones, self.office.phones = self.office.phones, {}
-        return {address.partition("@")[0].title(): mails for address, mails in phones.items()}
+        out = {address.partition("@")[0].title(): mails for address, mails in phones.items()}
+        self.last.update({name: mails[-1] for name, mails in out.items()})
+        return out
+
+    def keyed(self, name, text):
+        """A reply to the last mail that they got, which brings its key back."""
+        return reply(name, self.last[name], text, quote=False)
+
+    def for_rita(self):
+        """The text of each note that she has mailed herself."""
+        with self.office.imap.connect() as client:
+            client.select_folder(self.rita.folder, readonly=True)
+            found = client.fetch(client.search(["FROM", REFEREE]), ["BODY.PEEK[]"]).values()
+        mails = (one[b"BODY[]"] for one in found)
+        return [" ".join(body_of(raw).split()) for raw in mails if b"<bulletin." in raw]
 
     def desk(self, *mails, status=0):
         self.post(*mails)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from linedice_cli.analysis.puzzles.collection import puzzle_numbered
-from linedice_cli.postal.desk import calls as desk_calls
+from linedice_cli.store.game_log import Journal
 from tests.club.house import House, first_move, record_in, tap
 from tests.mail.post import address_of, body_of, links_in, opened, player, reply, tapped, written
 from tests.phone import phone_in
@@ -54,12 +54,14 @@ def test_each_word_as_subject_or_first_line_gets_one_answer(house, clock):
             written("Oma", f"{german} bitte\n\nVon meinem iPhone gesendet", ""),
         ]
         out = house.desk(*mails)
+        # The same holiday a second time changes nothing, and so gets no answer.
+        mails = mails[: 3 if english == "away 7" else 4]
         answers = [*out["Ann"], *out["Bob"], *out["Oma"]]
         threads = [opened(raw)["In-Reply-To"] for raw in answers]
         assert threads == [opened(raw)["Message-ID"] for raw in mails], english
         assert house.says(message) and house.result.said.count("desk.told-answered") == 4
         languages = ['lang="de"' in body_of(raw, "html") for raw in answers]
-        assert languages == [False, False, True, True]
+        assert languages == [False, False, True, True][: len(mails)]
         assert all(opened(raw)["Auto-Submitted"] == "auto-replied" for raw in answers)
         clock.advance(0.2)
     assert house.desk() == {}
@@ -114,7 +116,7 @@ def test_games_lists_them_and_repeats_each_letter_that_waits(house, clock):
     assert sorted(pairs) == ["Ann and Bob", "Ann and Oma", "Oma and Ann"]
     # Asking buys no time.
     clock.advance(1.1)
-    assert list(house.fetch()) == ["Ann"] and house.says("notice.reminder")
+    assert list(house.fetch()) == ["Ann"] and house.says("letter.you.reminder")
 
 
 def test_games_keeps_later_rounds_back(house):
@@ -157,9 +159,9 @@ def test_away_stops_clocks_also_in_a_game_that_starts_meanwhile(house, clock):
     assert list(house.fetch()) == ["Oma"] and house.says("notice.away")
     clock.advance(6)
     assert house.fetch() == {}
-    assert "Ann" in house.desk(written("Ann", "", "away 0")) and house.says("desk.back")
+    assert "Ann" in house.desk(house.keyed("Ann", "away 0")) and house.says("desk.back")
     clock.advance(0.9)
-    assert len(house.fetch()["Ann"]) == 1 and house.says("notice.reminder")
+    assert len(house.fetch()["Ann"]) == 1 and house.says("letter.you.reminder")
 
 
 def test_a_move_beside_a_word_is_played_too(house):
@@ -171,7 +173,7 @@ def test_a_move_beside_a_word_is_played_too(house):
     assert [record_in(raw) for raw in out["Bob"]] == [None]
 
 
-def test_stop_ends_all_mail_until_they_write_and_their_clock_runs_on(house, clock):
+def test_stop_ends_all_mail_until_they_write_and_the_organiser_decides(house, clock):
     ann = start(house, "Ann", "Bob", "--days", 3)["Ann"][0]
     house.ask("Bob", "stop")
     assert house.says("desk.told-stop")
@@ -187,7 +189,8 @@ def test_stop_ends_all_mail_until_they_write_and_their_clock_runs_on(house, cloc
     for _ in range(3):
         clock.advance(2.1)
         assert "Bob" not in house.desk()
-    assert house.records()[0].game.outcome.winner == 0
+    assert not house.records()[0].game.is_over
+    assert "asked for no more mail" in house.for_rita()[-1]
 
 
 def test_twenty_answers_a_day(house, clock):
@@ -203,7 +206,7 @@ def test_twenty_answers_a_day(house, clock):
 
 def test_a_kill_or_a_lost_log_brings_no_second_answer(house, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(desk_calls.Register, "enter", lambda *_: sys.exit(9))
+        patch.setattr(Journal, "append", lambda *_: sys.exit(9))
         assert house.desk(mail := written("Ann", "", "help"), status=9) == {}
     assert len(house.desk(mail)["Ann"]) == 1
     house.lose_mail_log()

@@ -5,8 +5,7 @@ import sys
 import pytest
 
 from linedice_cli.games import creation
-from linedice_cli.postal import outbox
-from linedice_cli.postal.desk import games as desk_games
+from linedice_cli.postal import apply, outbox
 from tests.club.house import REFEREE, House, addresses_in, first_move, record_in
 from tests.helpers import read
 from tests.mail.post import (
@@ -141,7 +140,12 @@ def test_five_new_games_a_day(house, clock):
 
 @pytest.mark.parametrize(
     ("owner", "step"),
-    [(creation, "save_in"), (desk_games, "sight"), (desk_games, "owe"), (outbox.Outbox, "attempt")],
+    [
+        (creation, "save_in"),
+        (apply, "_note_position"),
+        (apply, "note"),
+        (outbox.Outbox, "_attempt"),
+    ],
 )
 def test_a_kill_and_a_lost_log_make_no_second_game(house, monkeypatch, owner, step):
     with monkeypatch.context() as patch:

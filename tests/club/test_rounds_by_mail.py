@@ -8,9 +8,9 @@ import pytest
 
 from linedice_cli.club import tournament
 from linedice_cli.postal import tournaments
-from tests.club.house import REFEREE, House, record_in
+from tests.club.house import REFEREE, House, first_move, record_in
 from tests.helpers import read
-from tests.mail.post import body_of, player, reply, written
+from tests.mail.post import body_of, player, reply
 
 MEMBERS = ["Ann", "Bob", "Cy", "Di"]
 BY_ROUND = ("--members", "members.csv", "--by-round")
@@ -138,11 +138,11 @@ def test_a_damaged_list_of_tournaments_stops_no_round(house):
 def test_a_holiday_between_swiss_rounds_counts_in_the_next(house, clock):
     house.rita("swiss", "cup", *BY_ROUND, "--days", 1, "--send")
     house.post(*resignations(house.delivered()))
-    house.desk(*(written(name, "", "away 5") for name in MEMBERS))
+    house.desk(*(house.keyed(name, "away 5") for name in MEMBERS))
     clock.advance(4)
     assert house.desk() == {}
     clock.advance(1.8)
-    assert len(house.desk()) == 2 and house.says("notice.reminder")
+    assert len(house.desk()) == 2 and house.says("letter.you.reminder")
 
 
 def test_who_has_a_bye_is_told(house):
@@ -177,6 +177,7 @@ def test_the_site_follows_the_games(house):
     assert house.says("fetch.site-updated") and "Cy" in read(Path("public/index.html"))
     house.fetch("--site", "public")
     assert not house.says("fetch.site-updated")
+    out = house.desk(*filter(None, (first_move(name, mails[0]) for name, mails in out.items())))
     house.post(*resignations(out))
     house.rita("fetch", "--site", "public")
     assert len(list(Path("public/replays").iterdir())) == 2

@@ -104,13 +104,13 @@ def test_a_season_ends_in_the_table_that_its_members_have_kept(office, clock):
             house.post(written(last, "", "Urlaub 10" if last in GERMAN else "away 10"))
             for _ in range(3):
                 season.fetch()
-                assert not house.says("notice.reminder") and list(season.waiting) == [last]
+                assert not house.says("letter.you.reminder") and list(season.waiting) == [last]
                 clock.advance(3)
             season.answer(last)
         elif number == FORFEIT:
             clock.advance(1.5)
             season.fetch()
-            assert house.says("notice.reminder") and max(season.seen) == number
+            assert house.says("letter.you.reminder") and max(season.seen) == number
             season.lose(last)
             clock.advance(1.1)
         elif number == TABLE:

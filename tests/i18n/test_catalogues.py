@@ -23,6 +23,8 @@ from tests.helpers import ROOT
 PACKAGE = ROOT / "linedice_cli"
 # These are looked up by a name that is put together.
 BY_CONVENTION = ("help.", "click.")
+# No code says these now, but the outbox of an earlier release may hold them.
+STORED = {"rounds.your-bye"}
 
 
 @cache
@@ -80,7 +82,7 @@ def test_the_catalogues_hold_the_same_messages(code):
 
 
 def test_no_message_is_left_over():
-    used = {key for key, _, _ in calls()}
+    used = {key for key, _, _ in calls()} | STORED
     assert [k for k in catalogue("en") if k not in used and not k.startswith(BY_CONVENTION)] == []
 
 

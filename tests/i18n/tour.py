@@ -81,6 +81,13 @@ ALONE = f"""
 0 puzzle --level 1 --out x4.html
 2 puzzle 99999
 0 standings e/club-evening.ldn e/faulty.ldn g2.ldn e/rulebook.ldn
+0 record g9.ldn Ann Bob < x s zzz|l||r|?|
+0 record Ann Bob --path "x s l" --arrow r --dice 2 --left-over "" --left-over S
+1 record Ann Bob --path zzz
+0 find e --player Ann
+0 find e --opening X --next-moves
+1 find e --player zzz
+2 find e --since zzz
 0 round-robin t1 Ann Bob Cy --event zzz --quick
 0 standings t1 --out x5.html
 0 swiss t2 Ann Bob Cy

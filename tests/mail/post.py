@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from email import policy
 from email.message import EmailMessage
 from email.utils import make_msgid
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
 
@@ -17,7 +18,7 @@ from lxml import html
 from linedice_cli.cli import context
 from linedice_cli.games.storage import parse
 from tests.helpers import PROGRAM, read
-from tests.servers import setup_flags
+from tests.servers import READING, setup_flags
 
 _FOLDERS = itertools.count()
 
@@ -30,8 +31,9 @@ def player(name):
     return f"{name} <{address_of(name)}>"
 
 
+@lru_cache(maxsize=64)
 def opened(raw):
-    return email.message_from_bytes(raw, policy=policy.default)
+    return email.message_from_bytes(raw, policy=READING)
 
 
 def body_of(raw, kind="plain"):

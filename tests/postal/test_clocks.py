@@ -5,9 +5,10 @@ from datetime import datetime
 
 import pytest
 
-from linedice_cli.postal import serving
-from linedice_cli.postal.deciding.clocks import DAY, Clock
-from linedice_cli.store.log_rows import Holiday
+from linedice_cli.i18n import Message
+from linedice_cli.mail.transport import imap
+from linedice_cli.postal.clocks import DAY, Clock
+from linedice_cli.store.db import Holiday
 from tests.helpers import json_lines
 from tests.mail.post import address_of, body_of, moves, player, record_of, reply
 
@@ -32,10 +33,10 @@ def after(clock, days, user, **options):
     """What a `fetch --send` does after so many more days."""
     clock.advance(days)
     said = user("fetch", "--send", **options).said
-    return [what for what in ("notice.reminder", "clock.time-is-up") if what in said]
+    return [what for what in ("letter.you.reminder", "clock.time-is-up") if what in said]
 
 
-REMINDS, FORFEITS = ["notice.reminder"], ["clock.time-is-up"]
+REMINDS, FORFEITS = ["letter.you.reminder"], ["clock.time-is-up"]
 
 
 def days_left(clock, user):
@@ -133,9 +134,8 @@ def test_held_mail_stops_the_clock_and_a_mail_that_plays_nothing_does_not(clock,
 def test_no_forfeit_follows_a_fetch_that_was_not_complete(clock, start, monkeypatch):
     referee = start()
     after(clock, 2, referee)
-    monkeypatch.setattr(
-        serving.Fetch, "is_complete", property(lambda _: False, lambda *_: None), False
-    )
+    trouble = Message("text.verbatim", text="Junk is locked")
+    monkeypatch.setattr(imap, "mail_since", lambda *given: given[-1](trouble) or ())
     assert after(clock, 2, referee) == []
 
 

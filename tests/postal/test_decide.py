@@ -7,12 +7,12 @@ from linedice_cli.i18n import Message
 from linedice_cli.notation.compare import position_of
 from linedice_cli.notation.record import spell
 from linedice_cli.notation.typed import parse_typed
-from linedice_cli.postal.deciding import requests as kinds
-from linedice_cli.postal.deciding.decide import decide_mail
-from linedice_cli.postal.deciding.decisions import Ask, History, SetHolidays, SetPlans
-from linedice_cli.postal.deciding.requests import Origin
-from linedice_cli.postal.deciding.senders import Sender
-from linedice_cli.store.log_rows import Handled, Reader
+from linedice_cli.postal import requests as kinds
+from linedice_cli.postal.decide import decide_mail
+from linedice_cli.postal.decisions import Ask, History, Owe, SetHolidays, SetPlans
+from linedice_cli.postal.parties import Sender
+from linedice_cli.postal.requests import Origin
+from linedice_cli.store.db import Handled, PlanLine, Reader
 
 NOW, DAY = 1_000_000.0, 86400
 NAMES = ["Ann", "Bob", "Cy"]
@@ -241,8 +241,7 @@ def test_a_plan_is_kept_only_if_each_line_is_legal_and_they_agree():
 
 def test_a_holiday_counts_from_its_arrival_and_as_far_as_the_leave_goes():
     decision = decided("S", "Bob", lambda o: kinds.TakeHoliday(o, 99), arrived=NOW - DAY)
-    (effect,) = decision.effects
-    assert isinstance(effect, SetHolidays)
+    (effect,) = (one for one in decision.effects if isinstance(one, SetHolidays))
     assert [holiday[1:] for holiday in effect.holidays] == [("Bob", NOW - DAY, NOW + 13 * DAY)]
 
 
@@ -250,12 +249,16 @@ def test_a_holiday_counts_from_its_arrival_and_as_far_as_the_leave_goes():
     "request_", [plans("3.S 4.S 5.UL"), takes_back(), lambda o: kinds.Unclear(o, Message("x"))]
 )
 def test_a_later_mail_that_may_change_a_plan_drops_it(request_):
-    effects = decided("S X", "Bob", request_, AS_ANN._replace(planners=frozenset([1]))).effects
+    effects = decided(
+        "S X", "Bob", request_, AS_ANN._replace(plans=(PlanLine(1, 1, "g", "*4.S"),))
+    ).effects
     assert [effect for effect in effects if isinstance(effect, SetPlans)] == [SetPlans(1, "", ())]
 
 
 def test_a_plan_from_before_a_lost_log_is_not_kept_again():
     history, request = AS_ANN._replace(first_seen=NOW), plans("3.S 4.S 5.X")
     decision = decided("S X", "Bob", request, history, answers=at("S X"), arrived=9)
-    assert [effect.notice.id for effect in decision.effects] == ["notice.plan-not-kept"]
+    assert [
+        news.id for one in decision.effects if isinstance(one, Owe) for news in one.notice.news
+    ] == ["notice.plan-not-kept"]
     assert not decided("S X S S X", "Bob", request, history, answers=at("S X"), arrived=9).effects

@@ -12,8 +12,8 @@ from imapclient import IMAPClient
 
 from linedice_cli.games import storage
 from linedice_cli.mail.transport import imap
-from linedice_cli.postal.bookkeeping import Settlement
-from linedice_cli.store.log_tables import LogTable
+from linedice_cli.postal import apply
+from linedice_cli.store.db import Database
 from tests.mail.post import address_of, body_of, moves, player, record_of, reply, terminal, written
 from tests.servers import HOST, free_port
 
@@ -34,8 +34,8 @@ def test_each_fault_gets_one_line(ann, flags, words):
     closed = f"{HOST}:{free_port()}"
     ann("setup", "--no-test", *(closed if flag == "CLOSED" else flag for flag in flags))
     for command in (["fetch"], ["send", "bob"]):
-        (line,) = ann(*command, status=1).stderr.splitlines()
-        assert words in line
+        said = " ".join(ann(*command, status=1).stderr.split())
+        assert words in said and said.count("error[") == 1
 
 
 def test_fetch_leaves_the_mailbox_alone_and_downloads_only_game_mail(ann, office, monkeypatch):
@@ -44,8 +44,10 @@ def test_fetch_leaves_the_mailbox_alone_and_downloads_only_game_mail(ann, office
     office.put(ANN, written("Bob", "See you at lunch", "Lunch"))
     office.put(ANN, reply("Bob", ann.sent, "X"))
     downloads = []
-    download = imap._download
-    monkeypatch.setattr(imap, "_download", lambda *given: downloads.append(1) or download(*given))
+    download = imap._Folder._download
+    monkeypatch.setattr(
+        imap._Folder, "_download", lambda *given: downloads.append(1) or download(*given)
+    )
     assert "Lunch" not in ann("fetch").output
     assert ann("fetch").stdout == "Nothing new.\n"
     assert (moves(ann), len(downloads)) == ("S X", 2)
@@ -107,11 +109,11 @@ def test_a_lost_connection_loses_nothing(ann, office, monkeypatch):
 def test_a_kill_at_any_step_plays_a_move_exactly_once(ann, office, monkeypatch, step):
     # Tied to no position, so only the mail log can keep it from being played twice.
     office.put(ANN, written("Bob", "X", f"Line Dice [{record_of(ann).header.id}]"))
-    put = LogTable.put
+    put = Database.put
     owner, name, kill = {
         "saving": (storage.files, "rewrite", lambda *_: sys.exit(9)),
-        "noting": (Settlement, "note_after_saving", lambda *_: sys.exit(9)),
-    }.get(step, (LogTable, "put", lambda t, row: sys.exit(9) if t.name == step else put(t, row)))
+        "noting": (apply, "_note_change", lambda *_, **__: sys.exit(9)),
+    }.get(step, (Database, "put", lambda d, t, row: sys.exit(9) if t == step else put(d, t, row)))
     with monkeypatch.context() as patch:
         patch.setattr(owner, name, kill)
         ann("fetch", status=9)
@@ -192,7 +194,7 @@ def test_remind(ann, office):
     ann("remind")
     assert [(to, b"A reminder" in raw) for to, raw in office.smtp.queue] == [(BOB, True)]
     assert "remind.nobody" in ann("remind").said
-    assert "notice.reminder" in ann("remind", "bob").said
+    assert "letter.you.reminder" in ann("remind", "bob").said
 
 
 def test_a_local_sendmail(run):

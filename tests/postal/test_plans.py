@@ -7,8 +7,8 @@ import pytest
 from linedice_cli.games.storage import parse
 from linedice_cli.notation.compare import positions
 from linedice_cli.notation.typed import parse_typed
-from linedice_cli.postal.deciding.plans import planned_entry
-from linedice_cli.store.log_rows import PlanLine
+from linedice_cli.postal.plans import planned_entry
+from linedice_cli.store.db import PlanLine
 from tests.helpers import read
 from tests.mail.post import (
     address_of,

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from linedice_cli import parse_game
-from linedice_cli.postal import intake
+from linedice_cli.postal import route
 from tests.helpers import read
 from tests.mail.post import address_of, game_file, moves, player, reply, written
 
@@ -56,7 +56,7 @@ def test_an_invitation_is_taken_by_accept_or_a_move_or_dropped(ann, office):
 
 
 def test_one_mail_cannot_fill_my_folder(ann, office, monkeypatch):
-    monkeypatch.setattr(intake, "MOST_INVITATIONS", 30)
+    monkeypatch.setattr(route, "MOST_INVITATIONS", 30)
     for batch, files in (("a", 21), ("b", 31), ("c", 31)):
         records = "".join(invitation(f"{batch}{n}", f"Victim{n}") for n in range(300))
         office.put(ANN, written("Eve", records))

@@ -21,14 +21,16 @@ def parties(raw):
 
 @pytest.mark.parametrize("command", [["move", "bob", "resign"], ["end", "bob", "--resign"]])
 def test_what_i_enter_for_another_goes_from_me_to_them(ann, office, command):
-    assert "notice.entered-for" in ann(*command, "--as", "Bob", "--send").said
+    assert "letter.you.entered-for" in ann(*command, "--as", "Bob", "--send").said
     assert [parties(raw) for raw in office.letters("Bob")] == [(ANN, [BOB])]
 
 
 def test_a_move_that_i_entered_is_owed_to_its_player(ann, office):
     ann("move", "bob", "X", "--as", "Bob")
     assert "concern.unsent" in ann("games").said
-    assert "notice.entered-for" in ann("fetch", "--send").said and len(office.letters("Bob")) == 1
+    assert (
+        "letter.you.entered-for" in ann("fetch", "--send").said and len(office.letters("Bob")) == 1
+    )
 
 
 def test_mail_leaves_my_account_only_from_my_address(ann, office):
@@ -61,7 +63,7 @@ def test_without_settings_i_stay_who_i_said_i_was(run):
     assert parties("out.eml") == (ANN, [BOB])
     run("move", "g.ldn", "UL")
     result = run("move", "g.ldn", "S", "--as", "Bob", "--eml", "out.eml")
-    assert parties("out.eml") == (ANN, [BOB]) and "notice.entered-for" in result.said
+    assert parties("out.eml") == (ANN, [BOB]) and "letter.you.entered-for" in result.said
     assert "--as Ann" in result.stdout and "--as Bob" not in result.stdout
 
 

@@ -8,7 +8,7 @@ from datetime import datetime
 
 import pytest
 
-from linedice_cli.store import log_migrations
+from linedice_cli.store import migrations
 from linedice_cli.store.settings import Account, Server, Settings, load_settings
 from tests.helpers import CASES, json_lines, read
 from tests.mail.post import written
@@ -89,7 +89,7 @@ def test_an_upgrade_keeps_the_old_file_and_stores_no_sentence(run):
 def test_an_upgrade_that_is_cut_short_changes_nothing(run, monkeypatch):
     log = move_in(run, "stored-1-mail")
     with monkeypatch.context() as patch:
-        patch.setattr(log_migrations, "_waiting_from_1", lambda _: sys.exit(9))
+        patch.setattr(migrations, "_waiting_from_1", lambda _: sys.exit(9))
         run("games", status=9)
     assert execute(log, "PRAGMA user_version") == [(1,)]
     assert run("games").said.count("concern.held") == 2
@@ -124,7 +124,9 @@ DAMAGE = {
     ),
     "a folder": lambda log: log.unlink() or log.mkdir(),
     "a table missing": lambda log: execute(log, "DROP TABLE taken_back"),
-    "a column missing": lambda log: execute(log, "ALTER TABLE copies DROP COLUMN last_mail"),
+    "a column missing": lambda log: execute(
+        log, f"ALTER TABLE copies DROP COLUMN {'last_mail' if path_in(log) == 'path' else 'since'}"
+    ),
     "values of another type": lambda log: execute(log, "UPDATE copies SET game = x'ff00'"),
     "a path that is none": lambda log: execute(log, f"UPDATE copies SET {path_in(log)} = x'00'"),
     "no version": lambda log: execute(log, "PRAGMA user_version = 0"),

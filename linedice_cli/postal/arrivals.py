@@ -5,14 +5,15 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ...errors import LineDiceError
-from ...games.storage import check, claimed_id
-from ...i18n import Message
-from ...mail.read.envelope import Envelope, FoundRecord, OwnText
-from ...notation.compare import PositionId, Relation, compare, position_of
-from ...notation.record import GameRecord
-from ...notation.tags import GAME_ID
-from ...notation.text import Kind, Piece, Section, unlinked
+from ..errors import LineDiceError
+from ..games.storage import check, claimed_id
+from ..i18n import Message
+from ..mail.read.envelope import Envelope, FoundRecord, OwnText
+from ..notation.compare import PositionId, Relation, compare, position_of
+from ..notation.record import GameRecord
+from ..notation.tags import GAME_ID
+from ..notation.text import Kind, Piece, Section, unlinked
+from ..store.db import Kept
 
 # A thread quotes one copy for each move. The longest ones say all that the others do.
 _MOST_COPIES = 60
@@ -51,6 +52,10 @@ class Arrival:
     received_as: str | None = None
     likely: str | None = None
     """The move that was probably meant, if it was asked about."""
+    confirmed_by: str | None = None
+    """The address whose owner has said that the mail is theirs."""
+    bounced_reader: str | None = None
+    """For a bounce, whom the letter was for that it belongs to."""
 
     @cached_property
     def copies(self) -> Copies:
@@ -93,6 +98,14 @@ class Arrival:
             return _from_version_1(stored["claim"])
         rest = {name: value for name, value in stored.items() if name != "envelope"}
         return cls(Envelope.restored(stored["envelope"]), **rest)
+
+
+def arrival_in(row: Kept) -> Arrival | None:
+    """None if the row is damaged."""
+    try:
+        return Arrival.restored(row.mail)
+    except (LineDiceError, ValueError, TypeError, LookupError, AttributeError):
+        return None
 
 
 def arrivals_in(envelope: Envelope, named: str | None = None, **known: Any) -> Iterator[Arrival]:

@@ -3,18 +3,21 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ...draw.view import View
-from ...errors import LineDiceError
-from ...i18n import Message
-from ...notation.compare import chosen_turns, position_of, positions
-from ...notation.parsed import Comment, Item
-from ...notation.record import GameRecord, spell
-from ...rules.faces import FACES, Departure
-from ...store.log_rows import PlanLine
-from .decisions import Decision, Fate, History, SetPlans, TellSender
-from .requests import KeepPlans, Origin, Request, TakeBack, Unclear
-from .rules_for_records import is_backlog
-from .rules_for_replies import cannot_play
+from ..addresses import address_key
+from ..draw.screen import story
+from ..draw.view import View
+from ..errors import LineDiceError
+from ..i18n import Message
+from ..notation.compare import chosen_turns, position_of, positions
+from ..notation.parsed import Comment, Item
+from ..notation.record import GameRecord, spell
+from ..notation.typed import parse_typed
+from ..rules.faces import FACES, Departure
+from ..store.db import Happening, PlanLine
+from .decisions import Decision, Fate, History, SetPlans, noted, told, told_once
+from .record_rules import is_backlog
+from .reply_rules import cannot_play, with_items
+from .requests import CancelPlans, KeepPlans, Mailed, Origin, PlayPlan, TakeBack, Unclear
 
 FORCED = ""
 """In place of a line: play whenever there is only one legal move."""
@@ -93,9 +96,38 @@ def planned_entry(plans: Iterable[PlanLine], game: GameRecord) -> str | None:
     return str(moves[0]) if has_no_choice and any(p.line == FORCED for p in own) else None
 
 
+def play_plan(request: PlayPlan, game: GameRecord, history: History, now: float) -> Decision:
+    """Not while anything may still change the position, or its owner's mind."""
+    seat, pencil = game.next_seat, history.pencil(game, now)
+    if seat in (None, request.besides) or history.remembered or (pencil and pencil.is_fresh(now)):
+        return Decision()
+    owner = game.header.setup.players[game.game.seat]
+    theirs = (Fate.UNCONFIRMED, address_key(owner.address or ""))
+    is_in_doubt = any(
+        row.fate == Fate.HELD or (row.fate, row.address) == theirs for row in history.kept
+    )
+    if is_in_doubt or not (text := planned_entry(history.plans, game)):
+        return Decision()
+    after, note = with_items(game, parse_typed(text)), Message("note.plan-played", name=owner.name)
+    news = Message("notice.plan-played", move=story(after, len(game.game.turns))[0])
+    receipt = () if seat == history.my_seat else told(owner.address, news)
+    effects = (noted(Happening.PLAN, owner.name, note), *receipt)
+    return Decision(Fate.TAKEN, after=after, notes=(note,), effects=effects)
+
+
+def cancel_plans(request: CancelPlans, game: GameRecord, history: History, now: float) -> Decision:
+    origin = request.origin
+    if origin.is_handed_over or game.game.is_over or not origin.sender.seats:
+        return Decision()
+    if dropped := _dropped(origin, history, Message("notice.plans-cancelled")):
+        return dropped._replace(fate=Fate.TAKEN)
+    news = Message("notice.no-plans")
+    return Decision(effects=told_once(origin.sender.address, news, position_of(game), history))
+
+
 def keep_plans(request: KeepPlans, game: GameRecord, history: History, now: float) -> Decision:
     """A mail's plans take the place of its sender's earlier ones."""
-    origin = request.origin
+    origin, address, position = request.origin, request.origin.sender.address, position_of(game)
     if refusal := cannot_play(origin, game, history):
         return refusal
     # A plan in a mail that a lost log has read may have been played or dropped since.
@@ -113,7 +145,7 @@ def keep_plans(request: KeepPlans, game: GameRecord, history: History, now: floa
     except LineDiceError as error:
         note = Message("note.plan-not-kept", name=origin.sender.name, fault=error.text)
         notice = Message("notice.plan-not-kept", fault=error.text)
-        return Decision(notes=(note,), effects=(TellSender(notice),))
+        return Decision(notes=(note,), effects=told_once(address, notice, position, history))
 
     name = game.game.name(seat)
     if history.my_seat is None:
@@ -121,25 +153,43 @@ def keep_plans(request: KeepPlans, game: GameRecord, history: History, now: floa
     else:
         note = Message("note.plan-seen", name=name)
         notice = Message("notice.plan-seen", name=game.game.name(history.my_seat))
-    kept = SetPlans(seat, str(position_of(game)), tuple(written(line, seat) for line in lines))
-    return Decision(Fate.TAKEN, notes=(note,), effects=(kept, TellSender(notice)))
+    kept = SetPlans(seat, str(position), tuple(written(line, seat) for line in lines))
+    if {(kept.base, line) for line in kept.lines} == {
+        p[2:] for p in history.plans if p.seat == seat
+    }:
+        return Decision(effects=(kept,))
+    effects = (kept, noted(Happening.PLAN, name, note), *told(address, notice))
+    return Decision(Fate.TAKEN, notes=(note,), effects=effects)
 
 
 def with_plans_dropped(
-    decision: Decision, origin: Origin, requests: list[Request], history: History
+    decision: Decision, origin: Origin, requests: list[Mailed], history: History
 ) -> Decision:
     """Whoever may have changed their mind must not be held to an earlier plan."""
     is_doubt = any(
         isinstance(one, KeepPlans | TakeBack) or (isinstance(one, Unclear) and one.is_about_play)
         for one in requests
     )
-    kept = {effect.seat for effect in decision.effects if isinstance(effect, SetPlans)}
-    seats = history.planners.intersection(origin.sender.seats) - kept - {history.my_seat}
-    if not (is_doubt and seats) or origin.is_handed_over:
+    if (
+        not is_doubt
+        or origin.is_handed_over
+        or any(isinstance(e, SetPlans) for e in decision.effects)
+    ):
         return decision
-    dropped = [SetPlans(seat, "", ()) for seat in seats]
-    told = TellSender(Message("notice.plans-dropped"))
-    return decision._replace(effects=(*decision.effects, *dropped, told))
+    dropped = _dropped(origin, history, Message("notice.plans-dropped"))
+    return decision._replace(effects=decision.effects + dropped.effects) if dropped else decision
+
+
+def _dropped(origin: Origin, history: History, news: Message) -> Decision | None:
+    sender = origin.sender
+    seats = {plan.seat for plan in history.plans if plan.seat in sender.seats} - {history.my_seat}
+    note = Message("note.plans-dropped", name=sender.name)
+    effects = (
+        *map(SetPlans, seats),
+        noted(Happening.PLAN, detail=note),
+        *told(sender.address, news),
+    )
+    return Decision(notes=(note,), effects=effects) if seats else None
 
 
 def _owner(request: KeepPlans, game: GameRecord) -> int:

@@ -1,1 +1,0 @@
-"""From a mail to a decision. Pure: no files, no clock and no wording."""

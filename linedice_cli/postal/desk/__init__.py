@@ -1,1 +1,0 @@
-"""The club desk: a member writes one word, and gets one answer."""
