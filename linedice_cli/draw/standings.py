@@ -300,7 +300,7 @@ def screen_lines(table: Standings, language: Language) -> list[str]:
     lines += ["", *(line for note in notes for line in wrapped(language(note)))]
     if omitted := not_counted(table, with_open=not is_league):
         lines += ["", language(Message("standings.not-counted"))]
-        lines += [f"  {language(line)}" for line in omitted]
+        lines += [part for line in omitted for part in _item(line, language)]
     return [printable(line) for line in lines]
 
 
@@ -379,7 +379,7 @@ def _open_games(
         for meeting in meetings:
             pairing = pairing_text(meeting, names)
             line = Message("standings.in-round", round=number, game=pairing) if number else pairing
-            yield f"  {language(line)}"
+            yield from _item(line, language)
 
 
 def _rulings(table: Standings, names: Sequence[str], language: Language) -> Iterator[str]:
@@ -387,7 +387,11 @@ def _rulings(table: Standings, names: Sequence[str], language: Language) -> Iter
         reason = meeting.ruling and meeting.ruling.reason
         why = Message("ruling.reason", reason=reason) if reason else None
         line = sentences(Message("standings.sentence", text=pairing_text(meeting, names)), why)
-        yield from wrapped(printable(language(line)), indent="  ", hanging="  ")
+        yield from _item(line, language)
+
+
+def _item(text: Text, language: Language) -> list[str]:
+    return wrapped(printable(language(text)), indent="  ", hanging="  ")
 
 
 # Standings as a page to publish: no addresses, no files, and no reasons from the parser.

@@ -31,6 +31,7 @@ from tests.helpers import ROOT
 TURNED = {Face.UL: Face.UR, Face.UR: Face.DR, Face.DR: Face.DL, Face.DL: Face.UL}
 MIRRORED = {Face.UL: Face.UR, Face.UR: Face.UL, Face.DR: Face.DL, Face.DL: Face.DR}
 WAYS_TURNED, WAYS_MIRRORED = dict(zip("URDL", "RDLU", strict=True)), {"L": "R", "R": "L"}
+some_and_all = pytest.mark.parametrize("every", [5, pytest.param(1, marks=pytest.mark.long)])
 
 
 def solution(puzzle):
@@ -44,9 +45,10 @@ def test_there_are_enough_at_each_level():
     assert list(Theme) == THEMES
 
 
+@some_and_all
 @pytest.mark.parametrize("level", LEVELS)
-def test_the_plain_search_proves_each_solution_its_level_and_its_theme(level):
-    for puzzle in matching(shipped(), level, None):
+def test_the_plain_search_proves_each_solution_its_level_and_its_theme(level, every):
+    for puzzle in matching(shipped(), level, None)[::every]:
         record = puzzle.record
         game, results = record.game, plain_results(record.game)
         assert write(record) == puzzle.text and puzzle.text.startswith("[LineDice 1]")
@@ -79,9 +81,10 @@ def transformed(game, faces, ways):
     return twin
 
 
-def test_no_two_are_alike_even_turned_or_mirrored():
+@some_and_all
+def test_no_two_are_alike_even_turned_or_mirrored(every):
     tables, hands, paths = set(), set(), set()
-    for puzzle in shipped():
+    for puzzle in shipped()[::every]:
         game = twin = puzzle.record.game
         tables.add(table_likeness(game))
         hands.add(hands_likeness(game))
@@ -94,7 +97,7 @@ def test_no_two_are_alike_even_turned_or_mirrored():
             images.add(tuple(turn.entry for turn in twin.laid))
         assert len(images) == 8 and paths.isdisjoint(images)
         paths |= images
-    assert len(tables) == len(hands) == len(shipped())
+    assert len(tables) == len(hands) == len(shipped()[::every])
 
 
 def test_the_miner_gives_the_same_for_the_same_seed():
@@ -112,7 +115,7 @@ def test_the_first_move_is_judged_with_its_reason():
             assert said[1:] and "reason.not-proved" not in [sentence.id for sentence in said]
 
 
-@pytest.mark.parametrize("every", [4, pytest.param(1, marks=pytest.mark.long)])
+@some_and_all
 def test_what_a_child_is_told_is_true_and_holds_no_notation(every):
     for puzzle in [puzzle for puzzle in shipped() if puzzle.level < 3][::every]:
         start = puzzle.record.game
