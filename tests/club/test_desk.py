@@ -54,8 +54,8 @@ def test_each_word_as_subject_or_first_line_gets_one_answer(house, clock):
             written("Oma", f"{german} bitte\n\nVon meinem iPhone gesendet", ""),
         ]
         out = house.desk(*mails)
-        # The same holiday a second time changes nothing, and so gets no answer.
-        mails = mails[: 3 if english == "away 7" else 4]
+        # The same request a second time changes nothing, and so gets no answer.
+        mails = mails[: 3 if english in ("away 7", "stop") else 4]
         answers = [*out["Ann"], *out["Bob"], *out["Oma"]]
         threads = [opened(raw)["In-Reply-To"] for raw in answers]
         assert threads == [opened(raw)["Message-ID"] for raw in mails], english
