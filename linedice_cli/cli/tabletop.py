@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..draw.text import Style, printable
+from ..draw.text import COLUMNS, Style, printable, safe_lines, wrapped
 from ..errors import LineDiceError, UsageError
 from ..i18n import Message, Text
 from . import context, options
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 BACK, UNKNOWN = "-", "?"
 _FACE_KEYS = "abcdef"
+_PATH, _ARROW, _FIRST_HAND = range(3)
+"""The places of the questions."""
 # The keys that ask where the arrows point, with the answer that each one types.
 _CURSOR_KEYS = {
     "up": Message("record.ahead"),
@@ -79,7 +81,14 @@ def record(
     recording = interview.held() if path is None else interview.told(path)
     if not interview.is_shown:
         emit(_outcome(recording, style, with_table=file != "-"), err=file == "-")
-    if file := saved(recording.record, file, context.me(), found):
+    try:
+        file = saved(recording.record, file, context.me(), found)
+    except LineDiceError:
+        # The answers would otherwise have to be typed again.
+        if path is None:
+            saved(recording.record, "-", context.me(), [Message("record.not-saved")])
+        raise
+    if file:
         emit([Message("record.saved", file=file)])
         if recording.record.header.setup.has_hands:
             emit([Message("record.review-it", command=command_for("review", GameRef(file)))])
@@ -113,6 +122,11 @@ class _Terminal:
     @property
     def height(self) -> int | None:
         return shutil.get_terminal_size().lines - 1 if self.is_live else None
+
+    @property
+    def width(self) -> int:
+        columns = shutil.get_terminal_size().columns - 1 if self.is_live else COLUMNS
+        return min(max(columns, 20), COLUMNS)
 
     def ask(self, screen: Screen, kept: str = "", keys: Keys | None = None) -> str | None:
         """None once the input has ended. Only a live line starts with `kept`."""
@@ -189,6 +203,8 @@ class _Interview:
     ) -> None:
         from ..games import tabletop
         from ..games.creation import winning_seat
+        from ..notation.path import heading_for, read_hand
+        from ..rules.game import spell_hand
 
         self._players, self._options = players, game_options
         self._terminal, self._style = terminal, style
@@ -198,12 +214,14 @@ class _Interview:
         if winner is not None:
             winning_seat(self._setup, winner)
         self._path, self._arrow, self._winner = "", arrow or "", winner
-        self._left_over = list(left_over) or [UNKNOWN] * len(players)
-        self._sighting()
+        self._left_over = [spell_hand(read_hand(text)) for text in left_over]
+        self._left_over = self._left_over or [UNKNOWN] * len(players)
+        if arrow:
+            heading_for(arrow)
         self._questions: list[Callable[[], bool]] = [self._ask_path, self._ask_arrow]
         self._questions += [partial(self._ask_left_over, seat) for seat in range(len(players))]
-        self._answered = {1} if arrow else set()
-        self._answered |= set(range(2, 2 + len(left_over)))
+        self._answered = {_ARROW} if arrow else set()
+        self._answered |= set(range(_FIRST_HAND, _FIRST_HAND + len(left_over)))
         self._remark: Text | None = None
         """Shown with the next question."""
         self.is_shown = False
@@ -217,7 +235,7 @@ class _Interview:
         return self._recording()
 
     def held(self) -> "Recording":
-        if 2 not in self._answered:
+        if _FIRST_HAND not in self._answered:
             self._left_over = [""] * len(self._players)
         try:
             return self._until_right()
@@ -228,7 +246,7 @@ class _Interview:
             raise
 
     def _until_right(self) -> "Recording":
-        first = 0
+        first = _PATH
         while True:
             self._ask_from(first)
             self._answered.clear()
@@ -237,12 +255,12 @@ class _Interview:
             except LineDiceError as error:
                 if self._terminal.has_ended:
                     raise
-                first = 2 if self._sighting().left_over else 0
+                first = _FIRST_HAND if self._sighting().left_over else _PATH
                 self._remark, self._winner = error.text, None
                 continue
             if recording and self._is_confirmed(recording):
                 return recording
-            first, self._winner = 0, None
+            first, self._winner = _PATH, None
 
     def _is_confirmed(self, recording: "Recording") -> bool:
         if not self._terminal.is_live:
@@ -263,9 +281,9 @@ class _Interview:
     def _is_due(self, at: int) -> bool:
         if at in self._answered:
             return False
-        if at == 1:
+        if at == _ARROW:
             return self._sighting().path.has_curve
-        return UNKNOWN not in self._left_over[: max(at - 2, 0)]
+        return UNKNOWN not in self._left_over[: max(at - _FIRST_HAND, 0)]
 
     def _sighting(self) -> "Sighting":
         from ..games.tabletop import Sighting, walk
@@ -308,14 +326,15 @@ class _Interview:
             try:
                 check(text)
             except LineDiceError as error:
-                self._remark, kept = error.text, text
+                self._remark, kept = text and error.text, text
             else:
                 break
         self._remark = None
         return text
 
     def _prose(self, *texts: Text | None) -> list[str]:
-        return [line for text in texts if text for line in self._style.prose(text)]
+        lines = (line for text in texts if text for line in safe_lines(text, self._style.language))
+        return [part for line in lines for part in wrapped(line, self._terminal.width)]
 
     def _table(self, path: str, taken: int | None, arrow: str = "") -> list[str]:
         """In the room that `taken` other lines leave on the screen."""
@@ -329,9 +348,7 @@ class _Interview:
         scene, _ = sketch(walk(path, self._setup), heading)
         height = self._terminal.height
         room = max(height - taken, 4) if height and taken else None
-        style = self._style._replace(
-            width=min(self._style.width, max(shutil.get_terminal_size().columns - 1, 20))
-        )
+        style = self._style._replace(width=self._terminal.width)
         return diagram(scene, style, legend=False, height=room)
 
     def _ask_path(self) -> bool:
@@ -390,7 +407,11 @@ class _Interview:
         above = self._prose(ask, Message("record.path-steps"), keys)
         above = above if self._terminal.is_live or not path.dice else []
         below = self._prose(self._remark, news)
-        return [*above, *self._table(text, len(above + below) + 1 + len(typed) // 78), *below]
+        return [
+            *above,
+            *self._table(text, len(above + below) + 1 + len(typed) // self._terminal.width),
+            *below,
+        ]
 
     def _ask_arrow(self) -> bool:
         from ..notation.path import LEFT_TURN, RIGHT_TURN, heading_for

@@ -141,6 +141,7 @@ def test_outs_in_the_path_and_the_options_of_new(run):
         (["--path", "l l l l", "--winner", "Bob"], 1, "record.other-winner"),
         (left_over("S"), 2, "record.left-over-for-each"),
         (left_over("S", "zz"), 1, "setup.not-a-hand"),
+        (left_over("S", "bad"), 1, "setup.not-a-hand"),
         (left_over("S", "S"), 1, "record.miscount"),
         (left_over("", "S"), 1, "record.other-size"),
         (left_over("19S", "14S"), 1, "record.too-many-left"),
@@ -184,6 +185,12 @@ def test_options_answer_in_advance_and_the_winner_is_asked_for(run):
 def test_input_that_ends_too_soon_gives_the_path_back(run):
     result = run("record", "Ann", "Bob", input="x s\nl\n", status=2)
     assert "x s l" in result.stderr and not os.listdir()
+
+
+def test_answers_that_cannot_be_saved_are_printed(run):
+    Path("file").touch()
+    result = run("record", "file/g.ldn", "Ann", "Bob", input="x s\n", status=2)
+    assert result.stdout.endswith('1.X 2.S out\n[Winner "Bob"]\n')
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
