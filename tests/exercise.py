@@ -15,9 +15,8 @@ from linedice_cli.draw.view import View
 from linedice_cli.games.names import Me
 from linedice_cli.games.storage import check, parse
 from linedice_cli.i18n import ENGLISH
-from linedice_cli.mail.read.desk_words import desk_command
 from linedice_cli.mail.read.envelope import read_bytes, read_mail
-from linedice_cli.mail.read.reply import Situation, meaning_of
+from linedice_cli.mail.read.reply import Situation, desk_command, meaning_of
 from linedice_cli.notation.decoding import decode
 from linedice_cli.notation.record import write
 from linedice_cli.notation.text import sections

@@ -5,6 +5,7 @@ import os
 import random
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..draw.screen import news_since
@@ -14,11 +15,11 @@ from ..games import creation
 from ..games.creation import save_as
 from ..games.folder import GameFolder
 from ..games.moves import played, taken_back, typed_items
-from ..games.names import Me, games_against
+from ..games.names import Me, full_name, games_against
 from ..games.storage import GameRef, change
 from ..games.views import game_at
 from ..i18n import Message
-from ..notation.parsed import Header
+from ..notation.parsed import Header, Item
 from ..notation.record import GameRecord
 from ..rules.faces import Move
 from ..rules.game import Player, Setup, folded
@@ -26,7 +27,6 @@ from ..store.settings import Settings
 from .explanations import in_words, told
 from .reasons import Explainer, Reason
 from .review import COVERED, STANDARD_RULES, hides_hands, require_hands, without_review
-from .typed_words import as_notation
 
 # A game at the keyboard. Every entry is saved as it is made, so that nothing can be lost.
 
@@ -65,10 +65,10 @@ class Session:
     def play(self, text: str) -> list[Message]:
         """Returns what happened."""
         before = self.record.game
-        text = as_notation(before, text)
-        # Several entries on a line must not reach into the next player's turn.
+        items = typed_items(self.record, text)
         mover = Me(acting_as=before.name())
-        self._save(lambda record: played(record, typed_items(record, text), mover))
+        _require_one_turn(self.record, items, mover)
+        self._save(lambda record: played(record, items, mover))
         return news_since(before, self.record)
 
     def play_computer(self) -> list[Message]:
@@ -129,11 +129,21 @@ class Session:
         self.record = change(self.ref, checked).after
 
 
+def _require_one_turn(record: GameRecord, items: list[Item], mover: Me) -> None:
+    """Several dice on a line must not reach into the next player's turn."""
+    dice = [(index, item) for index, item in enumerate(items) if isinstance(item, Move)]
+    for (_, die), (index, _) in pairwise(dice):
+        game = played(record, items[:index], mover).game
+        if not game.is_over and game.seat != record.game.seat:
+            message = Message("play.one-at-a-time", move=in_words(die), name=game.name())
+            raise LineDiceError(message, code="turn")
+
+
 def computer_seats(record: GameRecord, names: Sequence[str]) -> set[int]:
     setup = record.header.setup
     seats = {s for s, p in enumerate(setup.players) if re.fullmatch(r"(?i)computer ?\d?", p.name)}
     for name in names:
-        seat = setup.seat_of(name)
+        seat = setup.seat_of(full_name(name, (player.name for player in setup.players)))
         if seat is None:
             raise UsageError(Message("play.no-such-player", name=name))
         seats.add(seat)
@@ -159,7 +169,9 @@ def new_game(
 def next_game(setup: Setup) -> GameRecord:
     """The same players and rules at this keyboard, with the next seat starting."""
     players = [Player(player.name) for player in (*setup.players[1:], setup.players[0])]
-    wishes = creation.GameOptions(dice=setup.hand_size, bluff=setup.bluff, covered=setup.covered)
+    wishes = creation.GameOptions(
+        dice=setup.hand_size, bluff=setup.bluff, covered=setup.covered, open_ends=setup.open_ends
+    )
     return creation.new_record(players, wishes)
 
 

@@ -5,13 +5,13 @@ from collections.abc import Collection, Mapping
 from enum import Enum, auto
 from typing import TypeVar
 
-from ..draw.view import View
 from ..engine.solver import Level
-from ..errors import AmbiguousMoveError, IllegalMoveError
-from ..i18n import Message, known_languages, language, listed
-from ..rules.faces import DIRECTION_WORDS, DOWN, LEFT, RIGHT, UP, Direction, Move, named
+from ..i18n import Message, known_languages, language
+from ..notation.parsed import Comment, Item
+from ..notation.text import escape
+from ..notation.typed import typed_in
+from ..rules.faces import Move
 from ..rules.game import GameState
-from .explanations import in_words
 
 Meaning = TypeVar("Meaning")
 
@@ -40,12 +40,6 @@ _PROMPT_WORDS = {
     PromptWord.SOLUTION: Message("typed.solution"),
     PromptWord.SKIP: Message("typed.skip"),
 }
-_DIRECTIONS = {
-    UP: Message("typed.up"),
-    DOWN: Message("typed.down"),
-    LEFT: Message("typed.left"),
-    RIGHT: Message("typed.right"),
-}
 _LEVELS = {
     Level.EASY: Message("typed.easy"),
     Level.MEDIUM: Message("typed.medium"),
@@ -69,47 +63,15 @@ def level_named(text: str) -> Level | None:
 
 
 def as_notation(game: GameState, text: str) -> str:
-    """`left` as the one move that leads left, and a move as we print it as that move.
-
-    Any other text is left for the notation's own reader.
-    """
-    if direction := _meaning(text, _DIRECTIONS):
-        return str(_leading(game, direction))
-    if "(" in text:
-        for move, spellings in _printed(game).items():
-            if _plain(text) in map(_plain, spellings):
-                return str(move)
-    return text
+    """Moves in words or by direction, as the notation has them. Raises as `typed_in` does."""
+    return " ".join(map(_spelt, typed_in(game, text)))
 
 
-def _leading(game: GameState, direction: Direction) -> Move:
-    """On the screen, as the list of moves has it, and not as a traveller on the path sees it."""
-    offers = View(game).offers() or []
-    moves = [offer.move for offer in offers if offer.leads and offer.leaving is direction]
-    if len(moves) == 1:
-        return moves[0]
-    to = DIRECTION_WORDS[direction]
-    if moves:
-        choices = listed(map(in_words, moves), either=True)
-        raise AmbiguousMoveError(Message("play.several-lead", to=to, moves=choices))
-    if not game.table.dice:
-        raise IllegalMoveError(Message("play.first-die-leads-nowhere"), code="no-connection")
-    raise IllegalMoveError(Message("play.none-leads", to=to), code="no-connection")
-
-
-def _printed(game: GameState) -> dict[Move, list[str]]:
-    return {
-        move: [
-            language(code)(message)
-            for code in known_languages()
-            for message in (
-                in_words(move),
-                named(move.face, str(move)),
-                named(move.face, f"{game.number + 1}.{move}"),
-            )
-        ]
-        for move in game.legal_moves()
-    }
+def _spelt(item: Item) -> str:
+    if isinstance(item, Comment):
+        return f"{{{escape(item.text, '}')}}}"
+    number = item.number if isinstance(item, Move) else None
+    return str(item) if number is None else f"{number}.{item}"
 
 
 def _meaning(text: str, lists: Mapping[Meaning, Message]) -> Meaning | None:

@@ -158,6 +158,8 @@ def _next_game_command(session: "Session", choices: PlayOptions) -> str:
         parts.append(f"--level {session.level}")
     if setup.hand_size != setup.full_share:
         parts.append(f"--dice {setup.hand_size}")
+    if setup.open_ends:
+        parts.append("--open-ends")
     if any(name.startswith("-") for name in names):
         parts.append("--")
     return " ".join([*parts, *map(quoted, names)])
@@ -233,6 +235,7 @@ _MOST_OFFERED = 5
 @options.at_option
 @click.option("--dice", type=int, metavar="N")
 @click.option("--quick", is_flag=True)
+@click.option("--open-ends", is_flag=True)
 @click.option("--seed", type=int, metavar="N")
 @click.option("--shuffle", is_flag=True)
 @options.game_option
@@ -281,7 +284,7 @@ def play(
 
 
 def _saved_game(names: tuple[str, ...], game: str | None) -> "Loaded | None":
-    from ..games.names import locate
+    from ..games.names import fitting, locate
 
     if len(names) != 1:
         return None
@@ -291,7 +294,7 @@ def _saved_game(names: tuple[str, ...], game: str | None) -> "Loaded | None":
         return None
     loaded = options.load_game(ref.path, ref.game)
     # A lone name is a new player, even if somebody so called is an opponent in another game.
-    is_opponent = loaded.record.header.setup.seat_of(names[0]) is not None
+    is_opponent = bool(fitting(names[0], (p.name for p in loaded.record.header.setup.players)))
     return None if is_opponent and not os.path.isfile(names[0]) else loaded
 
 
@@ -393,7 +396,7 @@ def _session(ref: "GameRef", record: "GameRecord", choices: PlayOptions) -> "Ses
 
 def _note_taken_back(path: str, record: "GameRecord") -> None:
     from ..games.storage import GameRef
-    from ..postal.tracking import note_my_change
+    from ..postal.apply import note_my_change
 
     note_my_change(caller(), GameRef(path), record, record.undone())
 

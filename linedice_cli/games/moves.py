@@ -14,24 +14,27 @@ from ..i18n import Message, listed
 from ..notation.parsed import Comment, Item
 from ..notation.record import GameRecord, writable
 from ..notation.text import tidy
-from ..notation.typed import parse_typed
+from ..notation.typed import typed_in
 from ..rules.faces import Departure, Word
 from ..rules.game import folded
-from .names import Me, is_mail_game
-
-# Play moves and take them back.
+from .names import Me, full_name, is_mail_game
 
 
 def typed_items(record: GameRecord, text: str, comment: str | None = None) -> list[Item]:
     """What a user typed as moves. A word that is no move gets the game, to list the legal ones."""
     record.require_dealt()
     try:
-        items = parse_typed(text, departures=True)
+        items = typed_in(record.game, text)
         if all(isinstance(item, Comment) for item in items):
             raise NotationError(Message("move.none-given"))
-    except NotationError as error:
+    except (NotationError, IllegalMoveError) as error:
         error.game = record.game
         raise
+    names = [player.name for player in record.header.setup.players]
+    items = [
+        item._replace(name=full_name(item.name, names)) if isinstance(item, Departure) else item
+        for item in items
+    ]
     if comment := writable(comment or "", Message("text.the-comment")):
         items.append(Comment(comment))
     return items

@@ -2,13 +2,29 @@
 
 import re
 from functools import cache
+from typing import TYPE_CHECKING
 
-from ..errors import NotationError
+from ..errors import AmbiguousMoveError, IllegalMoveError, NotationError
+from ..i18n import Message, listed
 from ..i18n.words import curve_letters, phrases
-from ..rules.faces import FACES
-from .parsed import GrammarStop, Item
+from ..rules.faces import (
+    CLOCKWISE,
+    CURVES,
+    DIRECTION_WORDS,
+    FACES,
+    LEFT,
+    OPPOSITE,
+    Direction,
+    Move,
+    named,
+)
+from .parsed import Comment, GrammarStop, Item
 from .reader import plain_entries
 from .text import COMMENT_OR_STRING, Kind, Piece
+
+if TYPE_CHECKING:
+    from ..rules.game import GameState
+    from .vocabulary import Named, Way
 
 _NOTATION = {
     "straight": "S", "cross": "X", "up": "U", "down": "D", "left": "L", "right": "R",
@@ -23,6 +39,103 @@ def parse_typed(text: str, *, departures: bool = False) -> list[Item]:
         text = _spoken().sub(_abbreviated, text)
         items = plain_entries(text)
     return _by_the_grammar(text, departures) if items is None else items
+
+
+def typed_in(game: "GameState", text: str) -> list[Item]:
+    """As `parse_typed` with departures, and also moves by direction or in a sentence.
+
+    Raises `IllegalMoveError` for a direction that does not fit exactly one move.
+    """
+    try:
+        return parse_typed(text, departures=True)
+    except NotationError:
+        if (said := _in_sentences(text)) is None:
+            raise
+    from .vocabulary import Way
+
+    game = game.copy()
+    items: list[Item] = []
+    for entry in said:
+        item = _one_move(entry, game) if isinstance(entry, Way) else entry
+        items.append(item)
+        if not isinstance(item, Comment) and len(items) < len(said):
+            game.play(item)
+    return items
+
+
+def moves_by_way(way: "Way", game: "GameState | None") -> list[Move]:
+    """The legal moves that it may mean. If it reads two ways, those of both, held or not."""
+    readings = ways_on_the_table(way, game)
+    if not game or len(readings) != 1:
+        return [move for moves in readings for move in moves]
+    legal = game.legal_moves()
+    return [move for move in readings[0] if move._replace(number=None) in legal]
+
+
+def ways_on_the_table(way: "Way", game: "GameState | None") -> list[list[Move]]:
+    """For each different reading that the table leaves, the moves that fit it."""
+    from .vocabulary import Sense, curve_of
+
+    if not game or not game.table.dice:
+        return []
+
+    def turned(heading: Direction) -> Direction:
+        return CLOCKWISE[(CLOCKWISE.index(heading) + (-1 if way.direction is LEFT else 1)) % 4]
+
+    fitting = [placement for ways in game.table.options.values() for placement in ways]
+    fitting = [p for p in fitting if p.move.face in CURVES or not way.is_curve]
+    in_the_picture = [p.move for p in fitting if p.leaving is way.direction]
+    for_a_driver = [p.move for p in fitting if p.leaving is turned(p.heading)]
+    if way.sense is not Sense.EITHER:
+        readings = [in_the_picture if way.sense is Sense.PICTURE else for_a_driver]
+    elif in_the_picture and game.table.heading is way.direction:
+        # Whoever means to turn must not go straight on just because the curve is blocked.
+        curve = curve_of(OPPOSITE[way.direction], turned(way.direction))
+        readings = [in_the_picture, [Move(curve)] if curve else []]
+    else:
+        readings = [in_the_picture, for_a_driver if for_a_driver != in_the_picture else []]
+    return [[move._replace(number=way.number) for move in moves] for moves in readings if moves]
+
+
+def _one_move(way: "Way", game: "GameState") -> Move:
+    game.require_playing()
+    moves = moves_by_way(way, game)
+    if len(moves) == 1:
+        return moves[0]
+    choices = listed((named(move.face, str(move)) for move in moves), either=True)
+    if len(ways_on_the_table(way, game)) > 1:
+        raise AmbiguousMoveError(
+            Message("way.two-meanings", to=DIRECTION_WORDS[way.direction], moves=choices)
+        )
+    if moves:
+        raise AmbiguousMoveError(Message("way.several", moves=choices))
+    if not game.table.dice:
+        raise IllegalMoveError(Message("play.first-die-leads-nowhere"), code="no-connection")
+    raise IllegalMoveError(Message("way.none"), code="no-connection")
+
+
+def _in_sentences(text: str) -> "list[Named | Comment] | None":
+    """By the grammar of replies. None unless it finds moves, and nothing but comments beside."""
+    from .sentences import Kind, read_whole
+    from .vocabulary import Line
+
+    said: list[Named | Comment] = []
+    for index, stretch in enumerate(re.split(r"(\{(?:[^\\{}]|\\.)*+\})", text)):
+        if index % 2:
+            said += (item for item in parse_typed(stretch) if isinstance(item, Comment))
+            continue
+        parts = read_whole(line := Line(stretch))
+        moves = (Kind.NUMBERED, Kind.PLAYED, Kind.BARE)
+        if parts is None or any(part.kind not in (*moves, Kind.FILLER) for part in parts):
+            return None
+        for part in (part for part in parts if part.moves):
+            entry = part.moves[0].entry
+            # `UL (up-left)`, as we print it, is one move.
+            if line.key(part.start - 1) != "(":
+                said.append(entry)
+            elif not said or getattr(said[-1], "face", None) != getattr(entry, "face", ""):
+                return None
+    return None if all(isinstance(item, Comment) for item in said) else said
 
 
 def _by_the_grammar(text: str, departures: bool) -> list[Item]:
@@ -50,14 +163,14 @@ def _abbreviations() -> dict[str, str]:
 
 @cache
 def _spoken() -> re.Pattern[str]:
-    upright = _any_of(*phrases("up"), *phrases("down"))
-    level = _any_of(*phrases("left"), *phrases("right"))
+    ways = {kind: phrases(kind) for kind in ("up", "down", "left", "right")}
+    upright, level = _any_of(*ways["up"], *ways["down"]), _any_of(*ways["left"], *ways["right"])
+    alone = _any_of(*set(_abbreviations()).difference(*ways.values()))
+    names = rf"({upright}){_JOIN}({level})|({level}){_JOIN}({upright})|({alone})"
     # As a letter offers a move: "oben links nach oben".
-    toward = rf"(?P<toward>\s+(?:{_any_of(*phrases('toward'))})\s+)(?={upright}|{level})"
-    words = (
-        rf"({upright}){_JOIN}({level})|({level}){_JOIN}({upright})|({_any_of(*_abbreviations())})"
-    )
-    return re.compile(rf"(?is){COMMENT_OR_STRING}|(?<![^\W\d])(?:{words})(?![^\W\d])(?:{toward})?")
+    toward = rf"\s*[-‐-—−]\s*|\s+(?:{_any_of(*phrases('to'), *phrases('leads'))})\s+"
+    words = rf"(?:{names})(?:(?:{toward})({upright}|{level}))?"
+    return re.compile(rf"(?is){COMMENT_OR_STRING}|(?<![^\W\d]){words}(?![^\W\d])")
 
 
 def _any_of(*choices: str) -> str:
@@ -65,6 +178,5 @@ def _any_of(*choices: str) -> str:
 
 
 def _abbreviated(found: re.Match[str]) -> str:
-    *words, toward = found.groups()
-    letters = "".join(_abbreviations().get(word.lower(), word) for word in words if word)
-    return letters + "-" if toward else letters or found[0]
+    *words, way = (word and _abbreviations().get(word.lower(), word) for word in found.groups())
+    return "".join(filter(None, words)) + (f"-{way}" if way else "") or found[0]

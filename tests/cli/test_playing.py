@@ -215,3 +215,13 @@ def test_replay_tells_everything_once(run):
     screen = run("replay", saved(TWO + "{Hello} S {One} UL-L resign {Bye}")).stdout
     for words in ("Hello", "1.S (straight)", "One", "turned", "Ann resigned.\n", "Bye", "Bob wins"):
         assert screen.count(words) == 1 + (words == "Ann resigned.\n")
+
+
+def test_move_takes_directions_one_after_another(run):
+    saved(TWO + '1.S 2.UL-U [Next "Ann"]')
+    run("move", "g.ldn", "Linkskurve", "nach oben", "X", "Rechtskurve")
+    assert "3.DL 4.UR 5.X 6.DR" in read("g.ldn")
+    before = read("g.ldn")
+    assert "DL (down-left)" in run("move", "g.ldn", "right", status=1).stderr
+    assert '"left"' in run("move", "g.ldn", "left", "banana", status=1).stderr
+    assert read("g.ldn") == before

@@ -91,11 +91,17 @@ def test_every_screen_fits_24_lines(run, players, environment):
     [
         ("1.S 2.UL-U", "left", "DL"),
         ("1.S 2.UL-U", "Rechts", "DR"),
-        # The path runs down, and left is still the left of the screen.
-        ("1.S 2.DL-D", "nach links", "UL"),
-        ("1.S 2.DL-D", "right", "UR"),
+        # The path runs down, so the picture's left is the driver's right.
+        ("1.S 2.DL-D", "leads left", "UL"),
+        ("1.S 2.DL-D", "turn left", "UR"),
+        ("1.S 2.DL-D", "3. Rechtskurve", "3.UL"),
+        # It runs right, so nothing leads left in the picture.
+        ("1.S 2.DR-R", "left", "UL"),
         ("1.S 2.DR-R", "up", "UL"),
-        ("1.S 2.DR-R", "up left", "up left"),
+        ("1.S 2.DR-R", "up left", "UL"),
+        ("1.S 2.DR-R", "die Kurve „oben links“ (UL)", "UL"),
+        ("1.S", "UL-U (up-left, leading up)", "UL-U"),
+        ("1.S", "the cross {well}", "X {well}"),
     ],
 )
 def test_a_direction_is_the_one_move_that_leads_that_way(dice, text, move):
@@ -105,9 +111,11 @@ def test_a_direction_is_the_one_move_that_leads_that_way(dice, text, move):
 @pytest.mark.parametrize(
     ("dice", "text", "fault"),
     [
-        ("1.S 2.DR-R", "right", "play.several-lead"),
-        ("1.S 2.DR-R", "left", "play.none-leads"),
-        ("1.S", "links", "play.several-lead"),
+        ("1.S 2.DR-R", "right", "way.two-meanings"),
+        ("1.S 2.DL-D", "nach links", "way.two-meanings"),
+        ("1.S 2.DR-R", "leads right", "way.several"),
+        ("1.S 2.DR-R", "leads left", "way.none"),
+        ("1.S", "Linkskurve", "way.several"),
         ("", "right", "play.first-die-leads-nowhere"),
     ],
 )
@@ -115,6 +123,20 @@ def test_a_direction_is_never_guessed(dice, text, fault):
     with pytest.raises(IllegalMoveError) as caught:
         as_notation(game_of(TWO + dice), text)
     assert caught.value.text.id == fault
+
+
+def test_a_second_left_lays_nothing_even_if_only_the_straight_is_held(run):
+    saved('[LineDice 1][Player "Ann" 2S 1DL][Player "Bob" 2S 1UL] 1.S 2.UL-U [Next "Ann"]')
+    result = run("play", "g.ldn", input="left\nleft\nquit\n")
+    assert "drives along the path" in " ".join(result.stdout.split())
+    assert [str(turn.entry) for turn in parse(read("g.ldn")).game.turns][2:] == ["DL"]
+
+
+def test_two_dice_at_the_prompt_are_refused_with_the_true_reason(run):
+    saved(TWO + '[Next "Ann"]')
+    said = " ".join(run("play", "g.ldn", input="X S\nquit\n").stdout.split())
+    assert "after X (cross) it would be Bob's turn" in said and "it is Ann's turn" not in said
+    assert not parse(read("g.ldn")).game.turns
 
 
 @pytest.mark.parametrize("environment", [{}, GERMAN])

@@ -6,7 +6,7 @@ from linedice_cli.analysis.puzzles.attempts import checked
 from linedice_cli.analysis.puzzles.collection import shipped
 from linedice_cli.i18n import known_languages, language
 from linedice_cli.mail.read.envelope import read_mail
-from linedice_cli.mail.read.meaning import Situation, meaning_of
+from linedice_cli.mail.read.reply import Situation, meaning_of
 from linedice_cli.mail.write.blocks import Choice, Medium
 from linedice_cli.mail.write.bodies import plain_body
 from linedice_cli.mail.write.letter import Bulletin

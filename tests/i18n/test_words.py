@@ -14,8 +14,10 @@ up-letter = h
 down-letter = b
 left-letter = g
 right-letter = d
-toward = en, à
-playing = je joue
+to = à
+filler = en
+i = je
+play = joue
 second-thoughts = oups
 """
 SCRIPT = """

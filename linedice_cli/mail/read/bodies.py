@@ -1,20 +1,21 @@
-"""What one text holds: records, own text, and the marks that tie it to a game."""
+"""What the texts of one mail hold: records, own text, and the marks that tie it to a game."""
 
+import re
 from collections.abc import Iterable
+from functools import reduce
 from typing import NamedTuple
 
 from ...errors import LimitError
 from ...i18n import Message
 from ...notation.compare import PositionId
 from ...notation.text import Piece
+from ...notation.vocabulary import is_bare_move, may_matter
 from ..marks import unpacked
-from .last_release import asks_to_take_back, former_own
-from .lines import Line, lines_of
-from .mentions import is_bare_move, may_matter
+from .mime import TextPart, require_short
+from .older import asks_to_take_back, former_own
 from .own_text import OwnText, own_text
-from .parts import TextPart, require_short
-from .quoting import Layout, Role, layout_of
-from .strips import Strip, strips_of
+from .quotes import Layout, Role, layout_of
+from .strips import Row, Strip, rows_of, strips_of
 
 LINES_LIMIT = 200_000
 RECORDS_LIMIT = 10_000
@@ -23,6 +24,10 @@ RECORD_TEXT_LIMIT = 3 << 20
 
 _OWN_ROLES = (Role.OWN, Role.UNSURE, Role.BELOW)
 _QUOTE_START = 50
+_STRIKES = re.compile(r"(?i)<(?:s|strike|del)\b|line-through")
+_ENOUGH_OF_A_QUOTE = 20
+# Mail programs split a text around its pictures. Further parts are searched only for records.
+_MOST_BODIES = 10
 
 
 class FoundRecord(NamedTuple):
@@ -48,6 +53,8 @@ class Body(NamedTuple):
     """The beginning of the prose that is not the sender's own."""
     former_own: tuple[str, ...] = ()
     """The lines that release 1 took for the sender's own, and made a part of a mail's key."""
+    link_key: str | None = None
+    """None if no link of this release has written in it."""
 
 
 class BodyReader:
@@ -61,7 +68,7 @@ class BodyReader:
     def read_part(self, part: TextPart, *, with_struck: bool = False) -> Body:
         text, is_html = part.text, part.kind == "text/html"
         if is_html:
-            from .html_text import html_as_text
+            from .html import html_as_text
 
             text = html_as_text(text, with_struck=with_struck)
         lines = self.lines_of(text, flowed=part.is_flowed, delete_space=part.deletes_space)
@@ -73,15 +80,15 @@ class BodyReader:
             return Body(tuple(dict.fromkeys(records)))
         return self.read_lines(lines, may_be_wrapped=not (is_html or part.is_flowed))
 
-    def lines_of(self, text: str, **flowing: bool) -> Iterable[Line]:
+    def lines_of(self, text: str, **flowing: bool) -> Iterable[Row]:
         whole = unpacked(text)
         self._unpacked += max(len(whole) - len(text), 0)
         require_short(self._unpacked)
         self._lines += whole.count("\n")
         _require_few_lines(self._lines)
-        return lines_of(whole, **flowing)
+        return rows_of(whole, **flowing)
 
-    def read_lines(self, lines: Iterable[Line], *, may_be_wrapped: bool) -> Body:
+    def read_lines(self, lines: Iterable[Row], *, may_be_wrapped: bool) -> Body:
         strips = self._counted(strips_of(lines))
         layout = layout_of(strips)
         own = own_text(strips, layout, may_be_wrapped=may_be_wrapped)
@@ -95,13 +102,16 @@ class BodyReader:
         former_roles = (role not in (Role.QUOTED, Role.ANNOUNCEMENT) for role in layout.roles)
         return Body(
             tuple(dict.fromkeys(records)),
-            own,
-            _position(s.marked("link") or s.marked("old_link") for s, is_own in marked if is_own),
+            own._replace(letter=()) if letter else own,
+            _position(strip.link for strip, is_own in marked if is_own),
             None if letter else topmost,
             topmost.game if topmost else next(filter(None, tops), None),
             letter,
             " ".join([strip.text for strip, is_own in placed if not is_own][:_QUOTE_START]),
             former_own(zip(strips, former_roles, strict=True), may_be_wrapped=may_be_wrapped),
+            next(
+                (s.marked("link_key") or "" for s, own in marked if own and s.marked("link")), None
+            ),
         )
 
     def _counted(self, strips: Iterable[Strip]) -> list[Strip]:
@@ -148,3 +158,82 @@ def _require_few_lines(count: int) -> None:
 
 def _position(texts: Iterable[str | None]) -> PositionId | None:
     return next(map(PositionId.parse, filter(None, texts)), None)
+
+
+# The text parts of one mail taken together: plain and HTML, split off and attached.
+
+
+class Bodies(NamedTuple):
+    whole: Body
+    plain: Body
+    rich: Body
+    """The HTML. Like `plain`, it has the records of all other parts before its own."""
+
+
+def read_parts(parts: list[TextPart], reader: BodyReader) -> Bodies:
+    filled = [part for part in parts if part.is_body and part.text.strip()]
+    bodies = [(part, reader.read_part(part)) for part in filled[:_MOST_BODIES]]
+    others = [reader.read_part(part) for part in parts if not part.is_body]
+    others += [reader.read_part(part._replace(is_body=False)) for part in filled[_MOST_BODIES:]]
+    plain = [body for part, body in bodies if part.kind != "text/html"]
+    rich = [body for part, body in bodies if part.kind == "text/html"]
+    # Attachments first: they are the copies that no mail program has touched.
+    as_plain = _joined(plain, (rich + others)[::-1])
+    as_rich = _joined(rich, (plain + others)[::-1])
+
+    paired = [(p, body) for p, body in bodies if p.has_alternative and p.kind == "text/html"]
+    has_strikes = any(_STRIKES.search(part.text) for part, _ in paired)
+    if not has_strikes and not any(b.own.lines or b.rest or b.records for _, b in paired):
+        whole = _joined([body for _, body in bodies], others[::-1])
+    else:
+        shown = [(p, body) for p, body in bodies if p.kind == "text/html" or not p.has_alternative]
+        unseen = [body for p, body in bodies if p.kind != "text/html" and p.has_alternative]
+        whole = _joined([body for _, body in shown], (unseen + others)[::-1])
+        is_same = not any(body.own.lines for body in unseen) or _says_the_same(as_plain.own, whole)
+        if not is_same and has_strikes:
+            again = [BodyReader().read_part(part, with_struck=True) for part, _ in shown]
+            is_same = _says_the_same(as_plain.own, _joined(again, []))
+        own = whole.own if is_same else whole.own._replace(other=as_plain.own)
+        whole = whole._replace(own=own, link=whole.link or as_plain.link)
+        whole = whole._replace(link_key=as_plain.link_key) if whole.link_key is None else whole
+    if len(filled) > _MOST_BODIES:
+        whole = whole._replace(own=whole.own._replace(is_cut=True))
+    return Bodies(whole, as_plain, as_rich)
+
+
+def _joined(bodies: list[Body], others: list[Body]) -> Body:
+    letter = next((body.letter for body in bodies if body.letter), None)
+    quoted = (body.quoted_position for body in bodies + others)
+    return Body(
+        tuple(found for body in others + bodies for found in body.records),
+        reduce(OwnText.then, (body.own for body in bodies), OwnText()),
+        next((body.link for body in bodies if body.link), None),
+        None if letter else next(filter(None, quoted), None),
+        next((body.game for body in bodies + others if body.game), None),
+        letter,
+        " ".join(body.rest for body in bodies),
+        tuple(line for body in bodies for line in body.former_own),
+        next((body.link_key for body in bodies if body.link_key is not None), None),
+    )
+
+
+def _says_the_same(plain: OwnText, rich: Body) -> bool:
+    """The plain part is made from the HTML. It may lose line breaks, numbers and markings."""
+    first, second = _letters("".join(plain.lines)), _letters("".join(rich.own.lines))
+    if first == second + _letters(
+        "".join(s for s in rich.own.signature if s not in plain.signature)
+    ):
+        return True
+    more = first[len(second) :][:_ENOUGH_OF_A_QUOTE]
+    is_quote = len(more) == _ENOUGH_OF_A_QUOTE and more in _letters(rich.rest)
+    if first.startswith(second) and (not more or is_quote):
+        return True
+    return _unnumbered(plain) == _unnumbered(rich.own) != second
+
+
+def _unnumbered(own: OwnText) -> str:
+    return _letters("".join(re.sub(r"^\d+\. ", "", line) for line in own.lines))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text)

@@ -1,16 +1,14 @@
-"""The sender's own text: what is left of a mail without quotes, records and signatures."""
+"""The sender's own text: what is left of a mail without quotes and records."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntFlag, auto
 from functools import cache
 from typing import Any, NamedTuple
 
-from .announcements import is_rule
-from .mentions import may_matter
-from .quoting import Layout, Role
+from ...notation.vocabulary import Line, may_matter, pattern_of
+from .quotes import Layout, Role, answered_letter, is_rule
 from .strips import LONGEST_LINE, Strip
-from .vocabulary import Phrasing, pattern_of
 
 MOST_LINES = 300
 MOST_CHARACTERS = 20_000
@@ -26,7 +24,9 @@ _NOT_TYPED = re.compile(
     r"<(?:https?://|mailto:|tel:)[^<>]*>|\[(?:cid|image):[^\[\]]*\]|\ufffc"
     r"|~~[^~]+~~|(?:.[\u0335\u0336])+|^-----BEGIN PGP SIGNED MESSAGE-----$|^Hash: SHA\d+$"
 )
-_SIGNATURE_STARTS = ("--", "-----BEGIN PGP SIGNATURE-----")
+_SIGNATURE_STARTS = ("--", "---", "-----BEGIN PGP SIGNATURE-----")
+_MOST_SIGNATURE_LINES = 40
+_MOST_BELOW_A_LETTER = 3
 
 
 class Whereabouts(IntFlag):
@@ -36,6 +36,8 @@ class Whereabouts(IntFlag):
     BETWEEN_QUOTES = auto()
     UNSURE = auto()
     BELOW_LETTER = auto()
+    SIGNATURE = auto()
+    IN_LETTER = auto()
 
 
 _Typed = tuple[str, Whereabouts]
@@ -52,6 +54,10 @@ class OwnText(NamedTuple):
     """That of the plain part, where it does not say the same as the HTML part."""
     picked: str = ""
     """The quote, if it is a single line: phones quote only what is selected."""
+    signature: tuple[str, ...] = ()
+    """The lines that are marked as one, a phone's line, and a firm's disclaimer."""
+    letter: tuple[str, ...] = ()
+    """Our letter as it is quoted, with blank lines. The sender may have typed into it."""
 
     @classmethod
     def of(cls, lines: Iterable[str]) -> "OwnText":
@@ -65,49 +71,88 @@ class OwnText(NamedTuple):
 
     def then(self, more: "OwnText") -> "OwnText":
         """With the text of a further part of the mail."""
+        beside: dict[str, Any] = {
+            "signature": (self.signature + more.signature)[:_MOST_SIGNATURE_LINES],
+            "letter": self.letter or more.letter,
+        }
         if not (self.lines and more.lines):
-            return more if more.lines else self
-        if (
-            len(self.lines + more.lines) > MOST_LINES
-            or _size(self.lines + more.lines) > MOST_CHARACTERS
-        ):
+            return (more if more.lines else self)._replace(**beside)
+        lines = self.lines + more.lines
+        if len(lines) > MOST_LINES or sum(map(len, lines)) > MOST_CHARACTERS:
             return self._replace(is_cut=True)
         return OwnText(
-            self.lines + more.lines,
+            lines,
             self.standings + more.standings,
             self.runs_into_quote or more.runs_into_quote,
             self.is_cut or more.is_cut,
+            **beside,
+        )
+
+    def changed(self, change: Callable[[str], str]) -> "OwnText":
+        """With the change made to each of its lines."""
+        return self._replace(
+            lines=tuple(map(change, self.lines)),
+            other=self.other and self.other.changed(change),
+            picked=change(self.picked),
+            signature=tuple(map(change, self.signature)),
+            letter=tuple(map(change, self.letter)),
         )
 
     def stored(self) -> dict[str, Any]:
-        lists = {"lines": list(self.lines), "standings": list(self.standings)}
-        return self._asdict() | lists | {"other": self.other.stored() if self.other else None}
+        stored = {name: list(v) if type(v) is tuple else v for name, v in self._asdict().items()}
+        return stored | {"other": self.other.stored() if self.other else None}
 
     @classmethod
     def restored(cls, stored: dict[str, Any]) -> "OwnText":
-        own = cls(**{name: value for name, value in stored.items() if name in cls._fields})
-        other = cls.restored(stored["other"]) if stored.get("other") else None
-        return own._replace(lines=tuple(own.lines), standings=tuple(own.standings), other=other)
+        known = {name: value for name, value in stored.items() if name in cls._fields}
+        fields: dict[str, Any] = {n: tuple(v) if type(v) is list else v for n, v in known.items()}
+        fields["other"] = cls.restored(known["other"]) if known.get("other") else None
+        return cls(**fields)
 
 
 def own_text(strips: list[Strip], layout: Layout, *, may_be_wrapped: bool) -> OwnText:
+    letter, below = answered_letter(strips, layout)
     typed, is_cut = _bounded(_typed(strips, layout))
+    if len(below) <= _MOST_BELOW_A_LETTER:
+        # It was typed at the end of the quote, or was added to our letter on its way.
+        added = (s.text for s in below if "%" not in s.text and not s.mark and may_matter(s.text))
+        typed += ((text, Whereabouts.UNSURE | Whereabouts.STARTS_PARAGRAPH) for text in added)
     lines: list[str] = []
     standings: list[int] = []
+    signature: list[str] = []
     above = ""
-    for text, standing in _without_disclaimers(typed):
+    for text, standing in _with_disclaimers_marked(typed):
         is_same_paragraph = (
             lines and standing == standings[-1] & ~Whereabouts.STARTS_PARAGRAPH.value
         )
-        if may_be_wrapped and is_same_paragraph and _is_wrapped(above, text):
+        if Whereabouts.SIGNATURE in standing:
+            signature.append(text)
+        elif may_be_wrapped and is_same_paragraph and _is_wrapped(above, text):
             lines[-1] += f" {text}"
         else:
             lines.append(text)
             standings.append(int(standing))
         above = text
     quoted = [s.text for s, role in zip(strips, layout.roles, strict=True) if role is Role.QUOTED]
-    picked = quoted[-1][:_LONGEST_PICKED] if 0 < len(quoted) <= 2 else ""
-    return OwnText(tuple(lines), tuple(standings), layout.runs_into_quote, is_cut, picked=picked)
+    return OwnText(
+        tuple(lines),
+        tuple(standings),
+        layout.runs_into_quote,
+        is_cut,
+        picked=quoted[-1][:_LONGEST_PICKED] if 0 < len(quoted) <= 2 else "",
+        signature=tuple(signature[:_MOST_SIGNATURE_LINES]),
+        letter=tuple(_lines_of_letter(letter)),
+    )
+
+
+def _lines_of_letter(strips: list[Strip]) -> Iterator[str]:
+    size = 0
+    for strip in strips:
+        size += len(strip.text) + 1
+        if size > MOST_CHARACTERS:
+            return
+        yield from [""] if strip.starts_paragraph or strip.record else []
+        yield from [] if strip.mark or strip.record else ["> " * bool(strip.depth) + strip.text]
 
 
 def _bounded(typed: Iterator[_Typed]) -> tuple[list[_Typed], bool]:
@@ -138,25 +183,37 @@ def _typed(strips: list[Strip], layout: Layout) -> Iterator[_Typed]:
         if role not in by_role:
             is_signature, is_apart = False, True
             continue
-        is_signature = strip.text in _SIGNATURE_STARTS or (
-            is_signature and not Phrasing(strip.text[:20].replace(".", "")).ends(0, "postscript")
-        )
-        text = "" if is_signature or (strip.mark and not strip.marked("top")) else strip.text
-        text = _without_device(_NOT_TYPED.sub("", text).strip())
-        if not text.strip("*") or is_rule(text):
+        # A signature may also stand above what a link has written.
+        is_tapped = any(below.link for below in strips[index + 1 : index + 2])
+        is_own_again = is_tapped or _is_postscript(strip.text)
+        is_signature = strip.text in _SIGNATURE_STARTS or (is_signature and not is_own_again)
+        text = _NOT_TYPED.sub("", "" if strip.mark and not strip.marked("top") else strip.text)
+        text, device = _without_device(text.strip())
+        if not text.strip("*") or is_rule(text) or text in _SIGNATURE_STARTS:
             is_apart = True
-            continue
-        standing = by_role[role] | (Whereabouts.STARTS_PARAGRAPH if is_apart else 0)
-        yield text, standing | (Whereabouts.BETWEEN_QUOTES if quoted[0] < index < quoted[-1] else 0)
-        is_apart = False
+        elif is_signature or (strip.is_signature and not is_own_again):
+            yield text, Whereabouts.SIGNATURE
+        else:
+            standing = by_role[role] | (Whereabouts.STARTS_PARAGRAPH if is_apart else 0)
+            is_amid_quotes = quoted[0] < index < quoted[-1]
+            yield text, standing | (Whereabouts.BETWEEN_QUOTES if is_amid_quotes else 0)
+            is_apart = False
+        if device:
+            yield device, Whereabouts.SIGNATURE
 
 
-def _without_device(text: str) -> str:
-    """`Sent from my phone`, on a line of its own or glued on."""
+def _is_postscript(text: str) -> bool:
+    return bool(Line(text[:20]).ends(0, "postscript"))
+
+
+def _without_device(text: str) -> tuple[str, str]:
+    """And `Sent from my phone`, which has a line of its own or is glued on."""
     for found in _patterns("device").finditer(text, max(len(text) - _LONGEST_DEVICE_LINE, 0)):
         if found.start() == 0 or not found[0][0].islower():
-            return text if may_matter(text[found.end() :]) else text[: found.start()].rstrip()
-    return text
+            if may_matter(text[found.end() :]):
+                break
+            return text[: found.start()].rstrip(), text[found.start() :]
+    return text, ""
 
 
 def _is_wrapped(above: str, text: str) -> bool:
@@ -165,7 +222,7 @@ def _is_wrapped(above: str, text: str) -> bool:
     return is_full and (not above.endswith((".", "!", "?", ":", ")")) or len(text) > 50)
 
 
-def _without_disclaimers(typed: list[_Typed]) -> Iterator[_Typed]:
+def _with_disclaimers_marked(typed: list[_Typed]) -> Iterator[_Typed]:
     """A firm's footer speaks of mistakes and of ignoring the mail. It is a block of long lines."""
     block: list[_Typed] = []
     for text, standing in [*typed, ("", Whereabouts.STARTS_PARAGRAPH)]:
@@ -173,13 +230,12 @@ def _without_disclaimers(typed: list[_Typed]) -> Iterator[_Typed]:
         if not is_after_long or Whereabouts.STARTS_PARAGRAPH in standing:
             whole = " ".join(line for line, _ in block)
             is_footer = len(whole) >= _SHORTEST_DISCLAIMER and _patterns("disclaimer").search(whole)
-            yield from block if not is_footer or _IN_NOTATION.search(whole) else ()
+            is_signature = is_footer and not _IN_NOTATION.search(whole)
+            yield from (
+                ((line, Whereabouts.SIGNATURE) for line, _ in block) if is_signature else block
+            )
             block = []
         block.append((text, standing))
-
-
-def _size(lines: tuple[str, ...]) -> int:
-    return sum(map(len, lines))
 
 
 @cache

@@ -7,12 +7,19 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...notation.text import Kind, Piece, pieces, tidy
+from ...notation.vocabulary import pattern_of
 from .. import marks
-from .lines import Line
-from .vocabulary import pattern_of
 
 LONGEST_LINE = 3000
+PARAGRAPH_END = "\f"
+"""The blank line that stands for the space under an HTML paragraph."""
+SIGNATURE_MARK = "\ue000"
+"""It begins each line that the HTML marks as a signature."""
 
+Row = tuple[int, str]
+"""How many quote marks a line had, and its text."""
+
+_QUOTE_MARKS = re.compile(r"[\s\u200b\ufeff]{0,8}>[> \t\u00a0]*+")
 _MARK = re.compile(marks.IN_TEXT)
 # What a link's line breaks and spaces become in a program that does not decode them.
 _ENCODED_SPACE = re.compile(r"(?i)%0[ad]|%20|\+|<br>|\\[rn]")
@@ -31,18 +38,55 @@ class Strip(NamedTuple):
     mark: re.Match[str] | None = None
     is_alone: bool = False
     """Whether a mark has its line to itself."""
+    is_signature: bool = False
+    """Whether the HTML marks it as one."""
 
     def marked(self, name: str) -> str | None:
         """What it names, if it is that one of `marks.IN_TEXT`."""
         return self.mark[name] if self.mark else None
 
+    @property
+    def link(self) -> str | None:
+        """The position that it names, if a link of this or an earlier release wrote it."""
+        return self.marked("link") or self.marked("old_link")
 
-def strips_of(lines: Iterable[Line]) -> Iterator[Strip]:
+
+def rows_of(text: str, *, flowed: bool = False, delete_space: bool = False) -> Iterator[Row]:
+    if flowed:
+        return _unflowed(text.split("\n"), delete_space)
+    return (_unmarked(line) if ">" in line[:9] else (0, line) for line in text.split("\n"))
+
+
+def _unflowed(lines: list[str], delete_space: bool) -> Iterator[Row]:
+    """RFC 3676: a line that ends in a space goes on in the next one of the same depth."""
+    depth = 0
+    parts: list[str] = []
+    for raw in lines:
+        rest = raw.lstrip(">")
+        if parts and len(raw) - len(rest) != depth:
+            yield _unmarked("".join(parts), depth)
+            parts = []
+        depth, rest = len(raw) - len(rest), rest.removeprefix(" ")
+        is_soft = rest.endswith(" ") and rest != "-- "
+        parts.append(rest[:-1] if is_soft and delete_space else rest)
+        if not is_soft:
+            yield _unmarked("".join(parts), depth)
+            parts = []
+    yield _unmarked("".join(parts), depth)
+
+
+def _unmarked(text: str, depth: int = 0) -> Row:
+    found = _QUOTE_MARKS.match(text)
+    return (depth + found[0].count(">"), text[found.end() :]) if found else (depth, text)
+
+
+def strips_of(lines: Iterable[Row]) -> Iterator[Strip]:
     """Blank lines are left out."""
     listed = list(lines)
     depths = [depth for depth, _ in listed]
+    is_signed = [text.startswith(SIGNATURE_MARK) for _, text in listed]
     is_blank = [True] + [not text.strip(" \t\f\u00a0\u200b\ufeff") for _, text in listed]
-    for piece in pieces(["\n".join([text for _, text in listed])]):
+    for piece in pieces("\n".join([text.removeprefix(SIGNATURE_MARK) for _, text in listed])):
         number, text = piece.line - 1, piece.text
         if piece.kind is not Kind.PROSE:
             if text.endswith("]"):
@@ -62,14 +106,17 @@ def strips_of(lines: Iterable[Line]) -> Iterator[Strip]:
         ):
             # What follows a closing tag on its line does not stand alone.
             text = "] " + text
-        yield from _prose(text, number, depths, is_blank)
+        yield from _prose(text, number, depths, is_blank, is_signed)
 
 
-def _prose(text: str, number: int, depths: list[int], is_blank: list[bool]) -> Iterator[Strip]:
+def _prose(
+    text: str, number: int, depths: list[int], is_blank: list[bool], is_signed: list[bool]
+) -> Iterator[Strip]:
     start = 0
     for mark in [*_MARK.finditer(text), None]:
         rows = text[start : mark.start() if mark else None].split("\n")
-        if mark and (mark["link"] or mark["old_link"]) and len(rows[-1]) < _LONGEST_ANSWER:
+        is_tapped = mark and not (mark["top"] or mark["bottom"]) and "body=" not in rows[-1]
+        if is_tapped and len(rows[-1]) < _LONGEST_ANSWER:
             rows[-1] = _ENCODED_SPACE.sub(" ", rows[-1])
         if start:
             rows[0] = re.sub(r"(?i)^(?:%0[ad]|[+*\s])+", "", rows[0][: LONGEST_LINE * 2])
@@ -77,7 +124,8 @@ def _prose(text: str, number: int, depths: list[int], is_blank: list[bool]) -> I
             if row := row and tidy(row[: 2 * LONGEST_LINE])[:LONGEST_LINE]:
                 may_be_glued = not depths[index] and index < _LAST_GLUED_LINE
                 for count, part in enumerate(_unglued(row) if may_be_glued else [row]):
-                    yield Strip(depths[index], part, is_blank[index] or count > 0)
+                    is_apart = is_blank[index] or count > 0
+                    yield Strip(depths[index], part, is_apart, is_signature=is_signed[index])
         number += len(rows) - 1
         if mark:
             beside = rows[-1][-9:] + text[mark.end() : mark.end() + 9].partition("\n")[0]

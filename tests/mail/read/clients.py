@@ -2,10 +2,11 @@
 # ruff: noqa: E501
 
 import textwrap
+from functools import cache
 from html import escape
 
 from linedice_cli.mail import marks
-from linedice_cli.mail.read.html_text import html_as_text
+from linedice_cli.mail.read.html import html_as_text
 from tests.mail.read.reading import POSITION, body_of, letter, mail, quoted
 
 ANN = "Ann <ann@example.org>"
@@ -30,14 +31,19 @@ CLIENTS = {
 }  # fmt: skip
 
 
+@cache
+def _quotable(kind):
+    rich = body_of(letter(kind), "html").partition("<body")[2].partition(">")[2]
+    return rich, html_as_text(rich)
+
+
 def reply_from(client, typed, sender, kind):
     """`link` is a mail that a tap has opened, with LINK for what the tap wrote under the move."""
     if client == "link":
         return mail(typed.replace("LINK", marks.answer_line(POSITION)), sender=sender)
     signature, announcement, element = CLIENTS[client]
     above = "\n\n".join(filter(None, (typed, signature, announcement)))
-    rich_letter = body_of(letter(kind), "html").partition("<body")[2].partition(">")[2]
-    below = html_as_text(rich_letter)
+    rich_letter, below = _quotable(kind)
     rich = "".join(f"<div>{escape(line) or '<br>'}</div>" for line in above.split("\n"))
     plain = "\n".join(textwrap.fill(line, 76) for line in above.split("\n"))
     if element:

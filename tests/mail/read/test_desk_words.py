@@ -1,7 +1,7 @@
 import pytest
 
-from linedice_cli.mail.read.desk_words import desk_command
 from linedice_cli.mail.read.envelope import read_mail
+from linedice_cli.mail.read.reply import desk_command
 from tests.mail.read.reading import mail
 
 COMMANDS = {
@@ -16,7 +16,7 @@ COMMANDS = {
     ("new", "J. R. Smith"): ["new J. R. Smith."],
     ("new", ""): ["new"],
     ("rematch", ""): ["rematch", "Revanche!"],
-    ("away", "7"): ["away 7", "Urlaub 7 Tage"],
+    ("away", "7"): ["away 7", "Urlaub 7 Tage", "I am away for a week."],
     ("away", "0"): ["Ich bin wieder da"],
     ("away", ""): ["Urlaub", "away -3"],
     ("language", "de"): ["language de", "Sprache Deutsch", "language: German"],
@@ -24,6 +24,8 @@ COMMANDS = {
     ("stop", ""): ["stop", "Stopp"],
     ("puzzle", ""): ["puzzle", "Rätsel", "Raetsel"],
     ("puzzle", "12"): ["puzzle 12"],
+    ("hint", ""): ["hint", "Tipp bitte"],
+    ("show", ""): ["Show me!", "zeig es mir"],
 }
 
 
@@ -52,3 +54,20 @@ def test_the_subject_of_a_reply_is_not_obeyed_again():
 def test_automatic_mail_is_no_command():
     assert command("help", Auto_Submitted="auto-replied") is None
     assert command("away 7", "Out of office") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "subject", "stops"),
+    [
+        ("Hi,\nstop please\n\nRegards\nBob Smith\nAcme Ltd, 4 High Street", "Re: Line Dice", True),
+        ("Stopp\n-- \nBob\nKassenwart", "Re: Line Dice", True),
+        ("Sent from my phone", "stop", True),
+        ("Stop!\nundo", "Re: Line Dice", False),
+        ("Stop! undo", "Re: Line Dice", False),
+        ("Stop.\n\nThat was not my move.", "Re: Line Dice", False),
+        ("Stop\nBob\nPS: I meant the other game", "Re: Line Dice", False),
+        ("That was not my move.", "Stop", False),
+    ],
+)
+def test_stop_counts_only_where_it_is_all_that_was_written(text, subject, stops):
+    assert command(text, subject) == (("stop", "") if stops else None)

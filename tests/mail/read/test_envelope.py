@@ -10,8 +10,8 @@ from cryptography.hazmat.primitives.serialization import pkcs7
 
 from linedice_cli.mail import marks
 from linedice_cli.mail.read.envelope import Envelope, read_bytes, read_mail
-from linedice_cli.mail.read.signed import signed_content
-from tests.helpers import CASES, ROOT, read
+from linedice_cli.mail.read.mime import signed_content
+from tests.helpers import CASES, read
 from tests.mail.read.reading import POSITION, RECORD, body_of, letter, mail, played, quoted
 
 SAMPLES = sorted([*CASES.glob("mail/*/*.eml"), *CASES.glob("letters-1/*.eml")])
@@ -129,12 +129,66 @@ def test_automatic_mail(headers, marked, looks):
     assert (envelope.is_automatic, envelope.looks_automatic) == (marked, looks)
 
 
-@pytest.mark.parametrize(("action", "bounced"), [(b"failed", True), (b"delayed", False)])
-def test_a_bounce_and_a_delay(action, bounced):
-    raw = (ROOT / "fuzz" / "mail" / "bounce.eml").read_bytes().replace(b"failed", action)
+def test_the_keys_that_release_2_stored_are_the_same():
+    keys = json.loads(read(CASES / "letters-2" / "keys.json"))
+    assert len(keys) > 100
+    assert {name: read_mail((CASES / name).read_bytes()).key for name in keys} == keys
+
+
+A, B, C, D, E = (letter * 13 for letter in "abcde")
+
+
+def test_reply_keys_come_best_first_and_are_shown_nowhere():
+    text = f"8.DL {{{C}}}\nMy key is {B.upper()}\n{marks.answer_line(POSITION, B)}\n"
+    raw = mail(
+        quoted(marks.key_line(D)) + text,
+        subject=f"Re: {marks.key_line(D)}",
+        In_Reply_To=marks.message_id(POSITION, "example.org", C),
+        References=f"<linedice.k7m2q9xd.k{E}@linedice.invalid>",
+        **{marks.KEY_HEADER: A},
+    )
     envelope = read_mail(raw)
-    assert (envelope.is_automatic, envelope.is_bounce) == (True, bounced)
-    assert envelope.bounced == (("bob@example.org",) if bounced else ())
+    assert envelope.reply_keys == (A, B, C, D, E)
+    assert envelope.own.lines == ("8.DL {…}", "My key is …") and envelope.subject == "Re: …"
+
+
+@pytest.mark.parametrize("code", ["en", "de"])
+def test_any_ordinary_reply_or_pasted_text_brings_the_key_back(code):
+    sent = letter(code, key=A)
+    for raw in (
+        mail(f"DL\n\n{quoted(body_of(sent))}"),
+        mail(html=f"DL<blockquote>{body_of(sent, 'html')}"),
+        mail("DL", In_Reply_To=read_mail(sent).message_id),
+        mail(f"8.DL+{marks.answer_line(POSITION, A)}".replace(" ", "+")),
+        f"DL\n\n{body_of(sent)}".encode(),
+    ):
+        envelope = read_bytes(raw)
+        assert envelope.reply_keys == (A,) and A not in str(envelope.own)
+        assert envelope.knows_talk_is_passed_on and played(raw).endswith("DL")
+
+
+@pytest.mark.parametrize(("kind", "knows"), [("de", True), ("second-de", False), ("first", False)])
+def test_only_todays_letters_say_that_talk_is_passed_on(kind, knows):
+    sent = letter(kind)
+    for raw in (mail(quoted(body_of(sent))), mail("DL", In_Reply_To=read_mail(sent).message_id)):
+        assert read_mail(raw).knows_talk_is_passed_on is knows
+    link = marks.answer_line(POSITION) if knows else f"(answers position {POSITION})"
+    assert read_mail(mail(f"8.DL\n{link}")).knows_talk_is_passed_on is knows
+
+
+def test_what_another_linedice_passes_on_in_its_headers():
+    talk = (("Cy", "Schön! " * 140), ("Di", "👍" * 1000))
+    headers = {marks.TALK_HEADER: marks.talk_header(talk), marks.SENT_FOR_HEADER: "b@example.net"}
+    envelope = read_mail(mail("", **headers))
+    assert (envelope.talk, envelope.sent_for) == (talk, "b@example.net")
+    assert Envelope.restored(json.loads(json.dumps(envelope.stored()))) == envelope
+    for damaged in ("%", "W1sxLCAyXV0=", "e30=", "Mw=="):
+        assert read_mail(mail("", **{marks.TALK_HEADER: damaged})).talk == ()
+
+
+def test_an_enclosed_mail_in_base_64():
+    head = b"Content-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n"
+    assert len(read_mail(with_parts(head + base64.encodebytes(mail(RECORD)))).records) == 1
 
 
 def with_parts(*parts):

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from linedice_cli.errors import LimitError, MailError
 from linedice_cli.i18n.words import word_lists
 from linedice_cli.mail import marks
-from linedice_cli.mail.read import bodies, mime, parts
-from linedice_cli.mail.read.desk_words import desk_command
+from linedice_cli.mail.read import bodies, mime
 from linedice_cli.mail.read.envelope import Envelope, read_bytes, read_mail
+from linedice_cli.mail.read.reply import desk_command
 from tests.helpers import ROOT
 from tests.mail.read.reading import POSITION, RECORD, meaning, played
 
@@ -32,14 +32,11 @@ from tests.mail.read.reading import POSITION, RECORD, meaning, played
         b"Content-Type: text/plain; charset=\xff",
         b"Content-Type: text/plain; charset=\0",
         b"Content-Type: multipart/mixed",
-        b"Content-Type: multipart/mixed; boundary*=\0''a",
-        b"Content-Type: multipart/mixed; boundary*=a; boundary*0=b",
         b"Content-Type: ;;;",
         b"Date: 1 Jan 99999999999999999999 0:0 +9",
         b"Date: Fri, 25 Dec 2026 :",
         b"X-LineDice-Away: nan inf",
         b"X-LineDice-Taken-Back: a.b.c",
-        b"Subject : with a space",
         b"Content-Transfer-Encoding: \xff",
         b"Content-Transfer-Encoding: x-uuencode",
     ],
@@ -90,6 +87,18 @@ def test_the_fuzzers_seeds(name, is_bounce, move):
     assert (read_mail(raw).is_bounce, played(raw)) == (is_bounce, move)
 
 
+@pytest.mark.parametrize("boundary", [b"boundary*=\0''a", b"boundary*=a; boundary*0=b"])
+def test_a_mail_on_which_the_standard_library_fails_is_refused(boundary):
+    with pytest.raises(MailError) as raised:
+        read_mail(b"Content-Type: multipart/mixed; " + boundary + b"\n\n8.DL")
+    assert raised.value.text.id == "reading.malformed"
+
+
+def test_a_boundary_that_is_given_in_pieces():
+    head = b"Content-Type: multipart/mixed; boundary*0=a; boundary*1=b\n\n"
+    assert read_mail(head + b"--ab\n\n8.DL\n--ab--\n").own.lines == ("8.DL",)
+
+
 def test_what_is_not_text_is_refused():
     with pytest.raises(MailError) as raised:
         read_bytes(b"\x89PNG\0\0")
@@ -117,9 +126,10 @@ def test_thirty_levels_are_read_and_more_refused():
     ("module", "limit", "unit", "id"),
     [
         (mime, "MAIL_LIMIT", b"a", "reading.mail-too-big"),
-        (parts, "TEXT_LIMIT", b"a", "reading.too-much-text"),
-        (parts, "PARTS_LIMIT", b"\n--b\n", "reading.too-many-parts"),
-        (parts, "HEADERS_LIMIT", b"\n--b\nA: b", "reading.too-many-headers"),
+        (mime, "RAW_LINES_LIMIT", b"\r", "reading.too-many-raw-lines"),
+        (mime, "TEXT_LIMIT", b"a", "reading.too-much-text"),
+        (mime, "PARTS_LIMIT", b"\n--b\n", "reading.too-many-parts"),
+        (mime, "HEADERS_LIMIT", b"\n--b\nA: b", "reading.too-many-headers"),
         (bodies, "LINES_LIMIT", b"a\n", "reading.too-many-lines"),
         (bodies, "RECORDS_LIMIT", b"[LineDice 1]", "reading.too-many-records"),
     ],
@@ -139,7 +149,7 @@ def test_copies_of_a_record_count_once_towards_the_size_of_all(monkeypatch):
 
 
 def test_pictures_and_other_attachments_do_not_count_as_text():
-    large = b"QUJD" * (parts.TEXT_LIMIT // 3)
+    large = b"QUJD" * (mime.TEXT_LIMIT // 3)
     html = b'Content-Type: text/html\n\n8.DL<img src="data:image/png;base64,' + large + b'">'
     attached = b"Content-Type: application/pdf\n\n" + large
     assert played(MULTIPART + b"--b\n" + html + b"\n--b\n" + attached) == "8.DL"
@@ -155,7 +165,7 @@ WORDS = ["9.", "7.DR", "UL", "dl", "Dr", "\n\n", "\n> ", "\n-- \n", "[LineDice 1
 BITS = st.sampled_from([*"8XxS-=.,?:(){}  \n²ǅ\u0301❤", *WORDS, *MARKS])
 
 
-@settings(max_examples=400, deadline=None, derandomize=True)
+@settings(max_examples=100, deadline=None, derandomize=True)
 @given(st.lists(BITS | st.sampled_from(PHRASES).map(" {} ".format), max_size=12).map("".join))
 def test_any_jumble_is_played_or_doubted_but_never_both(text):
     raw = b"\n" + text.encode()

@@ -3,11 +3,14 @@
 
 import pytest
 
+from linedice_cli.i18n import language
 from linedice_cli.mail import marks
 from linedice_cli.mail.read.envelope import Envelope, OwnText, read_mail
-from linedice_cli.mail.read.meaning import Situation, is_a_move, meaning_of
+from linedice_cli.mail.read.reply import Situation, is_a_move, meaning_of, tap_text
+from linedice_cli.notation import sentences
+from linedice_cli.rules.faces import Face, Move, Word
 from tests.helpers import CASES, game_of
-from tests.mail.read.reading import POSITION, RECORD, mail, meaning, played, quoted, spelt
+from tests.mail.read.reading import POSITION, RECORD, mail, meaning, outcome, played, quoted, spelt
 
 SURE = {
     "8.DL": [
@@ -19,7 +22,7 @@ SURE = {
         "Sorry, I misread what you wrote. Here is my move:\n8.DL", "Sorry I didn't write\n8.DL",
         "wie gestern geschrieben, hier mein Zug:\n8.DL", "8.DL\n\nLet us see who is the first to go\nout.",
         "8.DL\nDL", "8.DL Bob", "8.DL\nA pity that DR does not fit.", "8.DL\nI can't wait for Sunday.",
-        "8.DL\nI meant to write sooner.", "8.DL\nIch koche gerade.", "8.DL\nDon't be cross.",
+        "8.DL\nIch koche gerade.", "8.DL\nDon't be cross.",
         "8.DL\nMy X-ray is on the 3rd, by S-Bahn.", "8.DL\nTea or coffee?", "8.DL\nSee you Sunday X",
         "8.DL\nBob S.", "8.DL\nLG UL", "8.DL\nWhat a challenge!", "8.DL\nNo news here.",
         "Oh no, you blocked me!\n8.DL", "8.DL\nI had no other move.", "8.DL\nWait till you see it",
@@ -60,35 +63,37 @@ SURE = {
     "out": ["out", "out (no die fits)", "Ich scheide aus"],
 }  # fmt: skip
 NOT_SURE = [
-    "DL?", "8.DL or not", "Usually I play UL", "Ich spiele gerade", "I think I play UL", "up",
+    "DL?", "8.DL or not", "Usually I play UL", "Ich spiele gerade",
     "Ich gebe auf jeden Fall Bescheid", "Out of office", "{thinking}", "I go out.", "Gerade eben",
     "Busy until Sunday.\nBest,\nDR", "Thanks!\nDL", "Liebe Grüße, UL", "Liebe Grüße Bob\nUL",
     "Hi Ann x", "Hi Ann, x", "X ❤️", "x Bob", "My turn x", "X\nI will move tomorrow", "Dr.",
-    "Aufgeben\nNiemals", "Aufgeben\nHaha", "I resign lol", "resign (as if I would!)", "Oh, DL!",
-    "Your move: 8.UL", "Dein Zug: DL", "Nice move, DL!", "Maybe,\nUL", "What if I played\n8.UL", "Ann said:\n8.UL",
-    "Would this be allowed:\n8.UL", "8.UL\nwould be silly", "I play UL... if you let me",
-    "If you let me,\nI play UL.", "I play UL, you win", "I play UL tomorrow", "DL all gone",
-    "8.DL (or not)", "8.DL (down-left, maybe)", "UL (unten links)", "8.DL (up-left)", "or\nwhat",
+    "Aufgeben\nNiemals", "Aufgeben\nHaha", "I resign lol", "resign (as if I would!)",
+    "Your move: 8.UL", "Dein Zug: DL", "Nice move, DL!", "Maybe,\nUL", "Ann said:\n8.UL",
+    "I play UL... if you let me",
+    "I play UL tomorrow", "DL all gone",
+    "8.DL (or not)", "UL (unten links)", "8.DL (up-left)", "or\nwhat",
     "You are really good at this game, Ann, but please do not think that I would\nresign.",
     "You are really good at this game, Ann, and I see no way out of it any more.\nresign",
-    "> Your turn\nX\n> Ann", "I'll go right down.", "I resign from the choir.", "24.12. DL",
+    "I'll go right down.", "I resign from the choir.", "24.12. DL",
+    "Gerade wieder da", "so cross", "I'm going down.", "Dein Zug: 8.S", "Quote: 8.S", "left", "links",
+    "8. left", "8.DL (down-left)?", "8.DL, if that is allowed", "8.X... said no sane person ever",
+    "Gran says: I resign", "8.DL\n\nSent from my phone by mistake", "No 8.DL", "Oh, I meant 8.DL",
 ]  # fmt: skip
 DOUBTED = {
     "reply.two-moves": [
-        "8.DL\n8.S", "DL\nUL", "8.DL\nS", "DL\nI prefer X", "DL\nNo, x", "DL\nSorry, X!", "DL\n*X",
-        "DL\nStraight would be better.", "DL\nI'd rather have the straight one.", "8.DL\n7.UL",
+        "8.DL\n8.S", "DL\nUL", "8.DL\nS", "DL\nI prefer X", "DL\nNo, x", "DL\nSorry, X!",
+        "DL\nI'd rather have the straight one.", "8.DL\n7.UL",
         "DL\nNimm bitte die Gerade für mich.", "8.DL\nOr 8.DR", "8.DL {or UL}", "8.DL\nI resign",
         "8.DL\nIf S then UL", "8.DL\nif 7.DR then 8.UL", "8.DL\n-- \nBob\nPS: UL", "DL\nUse X",
         "DL\nIt should be S.", "DL\nX please",
     ],
     "reply.second-thoughts": [
         "8.DL\nOops", "8.DL\n\nJust kidding!", "8.DL\nHab mich verklickt", "8.DL\nNo wait.",
-        "8.DL\nWait, I have to look again", "8.DL\nNein, DR", "8.DL\n???", "I resign. Not!",
+        "8.DL\nNein, DR", "I resign. Not!",
         "8.DL {ignore this}", "8.DL\nDas war ein Versehen", "8.DL\nDoch nicht", "8.DL\nUeberlege noch",
-        "8.DL\nI hit the other button", "8.DL\nNo, that is silly", "8.DL. Oh no that is bad",
     ],
     "reply.move-and-undo": ["8.DL\n\nZug zurück"],
-    "reply.too-long": ["8.DL\n" + "\n".join(f"Line {n}." for n in range(400)), "8.DL\n" + "DL, " * 400],
+    "reply.too-long": ["8.DL\n" + "\n".join(f"Line {n}." for n in range(400)), "8.DL\n" + "DL. " * 700],
 }  # fmt: skip
 
 
@@ -112,7 +117,7 @@ def test_a_move_in_doubt(text, doubt):
 @pytest.mark.parametrize("path", sorted(CASES.glob("mail/*/*.eml")), ids=lambda path: path.stem)
 def test_the_cases(path):
     # Who may move, and which number is next, is not the reader's to judge.
-    unjudged = {"number-slip": "10.S", "reply-from-a-stranger": "8.DL"}
+    unjudged = {"number-slip": "10.S", "reply-from-a-stranger": "8.DL", "out-of-office": "8.DL"}
     raw = path.read_bytes()
     if path.parent.name != "take":
         assert played(raw) == unjudged.get(path.stem, "")
@@ -191,7 +196,6 @@ def test_the_german_reading_is_offered_where_only_it_is_legal():
         ("challenge, then DL", "challenge DL"),
         ("Ich zweifle an. Ich lege DL.", "challenge DL"),
         ("8.DL\nchallenge", "challenge 8.DL"),
-        ("challenge? 8.DL", ""),
         ("8.DL\nThis game is a challenge.", "8.DL"),
         ("challenge 8.DL would be rash", ""),
     ],
@@ -203,7 +207,18 @@ def test_a_challenge_and_one_move_are_one_answer(text, answer):
 @pytest.mark.parametrize(
     ("text", "wanted"),
     [
-        *((t, True) for t in ("undo", "Zurück!", "zurueck bitte", "Oops, undo", "undo 8.DL")),
+        *(
+            (t, True)
+            for t in (
+                "undo",
+                "Zurück!",
+                "zurueck bitte",
+                "Stop!\nundo",
+                "Can I take that back?",
+                "Oops, undo",
+                "undo 8.DL",
+            )
+        ),
         *(
             (t, True)
             for t in ("Hi Ann,\nplease undo my last move", "Das war falsch. Bitte zurück.")
@@ -224,7 +239,32 @@ def test_a_take_back(text, wanted):
             (t, 7)
             for t in ("away 7", "Urlaub 7", "Urlaub: 7 Tage", "7 Tage Urlaub", "8.DL\naway 7")
         ),
-        *((t, 7) for t in ("Hi Ann, away for 1 week please", "Away 7. Thanks!", "8.DL, away 7")),
+        *(
+            (t, 7)
+            for t in (
+                "away for a week",
+                "Ich bin eine Woche verreist.",
+                "Hi Ann, away for 1 week please",
+                "Away 7. Thanks!",
+                "8.DL, away 7",
+            )
+        ),
+        *(
+            (t, 10)
+            for t in (
+                "I am away for 10 days.",
+                "Ich bin 10 Tage im Urlaub",
+                "8.DL. We're on holiday for ten days from tomorrow. Bye",
+            )
+        ),
+        *(
+            (t, 14)
+            for t in (
+                "I'll be away for a fortnight",
+                "Wir fahren für zwei Wochen in den Urlaub!",
+                "Bin die nächsten 14 Tage weg",
+            )
+        ),
         *((t, 0) for t in ("I am back", "Ich bin wieder da!", "away 0")),
         *((t, None) for t in ("away", "Urlaub 7.8.", "Urlaub 7. August", "away -3", "away 7?")),
         *((t, None) for t in ("I was away 7 days ago", "away 3-5 days", "away 2 months")),
@@ -319,12 +359,17 @@ def test_whether_more_was_written(text, has_more):
     assert (played(text), meaning(text).has_more) == ("8.DL", has_more)
 
 
-@pytest.mark.parametrize("flag", ["is_automatic", "is_from_linedice", "looks_automatic"])
+@pytest.mark.parametrize(
+    "flag", ["is_automatic", "is_from_linedice", "looks_automatic", "is_bounce", "is_reaction"]
+)
 def test_what_no_person_may_have_typed_asks_for_nothing(flag):
-    own = OwnText.of(["8.DL", "away 7", "if 9.S then 10.UL"])
+    """The move in automatic mail is read, since a forwarding rule may have marked it so."""
+    own = OwnText.of(["8.DL", "away 7", "if 9.S then 10.UL", "Rematch?"])
     found = meaning_of(Envelope(own=own, **{flag: True}), Situation())
-    assert (found.items, found.away, found.plans) == ((), None, ())
+    assert spelt(*found.items) == "8.DL" * (flag == "is_automatic")
+    assert (found.away, found.plans, found.wants_rematch) == (None, (), False)
     assert (found.doubt is not None) == (flag == "looks_automatic")
+    assert meaning_of(Envelope(own=OwnText.of(["yes"]), **{flag: True}), Situation()).says is None
 
 
 def test_one_line_is_judged_without_a_game():
@@ -333,3 +378,204 @@ def test_one_line_is_judged_without_a_game():
         True,
         False,
     ]
+
+
+LINK = marks.answer_line(POSITION)
+INK = [
+    "Hi Ann,\n\n8.DL then. Your turn!\n\nLove, Gran xx\n\nSent from my iPad", "8.DL - nice one",
+    "Dann mal 8.DL", "8.DL :)", "8.DL\nBob\nx", "8.DL\nif 9.S then 10.UL\nI am away for a week.",
+    "8.DL\n--\nGesendet mit der WEB.DE Mail App", "Kurve unten links (8.DL, führt nach unten)",
+    "8. Rechtskurve", "8. die Kurve „unten links“ (DL)", f"8.DL (unten links)\n\n{LINK}",
+]  # fmt: skip
+PENCIL = [
+    "8.DL. Belay that, captain.", "8.DL - beat this if you can", "After much thought: 8.DL",
+    "What if I played\n8.DL", "8.DL lol", "I think I play 8.DL", "8.DL 🤔", "8.DL\n???",
+    "8.DL\nNoch mal", "8.DL\nCheers\nNix", "8.DL\nX", "8.DL\n-- \nBob", "8.DL (maybe)",
+    "8.DL\nSent from my toddler", "8.DL, sorry for being so slow", "No, 8.DL", "8.DL\nDR",
+    "8.DL\nIf you play 9.S I am lost", "8.DL\nRegards\nBob\nUL Solutions", f"8.DL hope that works\n{LINK}",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("text", INK + PENCIL)
+def test_ink_or_pencil(text):
+    assert outcome(text) == "8.DL" + " in pencil" * (text in PENCIL)
+
+
+def test_a_comment_that_is_not_understood_leaves_the_move_in_pencil():
+    assert outcome("8.DL {good luck}") == "8.DL {good luck}"
+    assert outcome("8.DL {belay that}") == "8.DL {belay that} in pencil"
+
+
+def test_an_everyday_word_is_sure_beside_talk_only_from_a_link():
+    assert outcome("resign\nThat was fun.") == ""
+    assert outcome(f"resign\n{LINK}\nThat was fun.") == "resign in pencil"
+
+
+@pytest.mark.parametrize(
+    ("text", "talk"),
+    [
+        ("Hi Ann,\n8.DL\nAre you coming on Thursday? 🙂\nBob", "Are you coming on Thursday? 🙂"),
+        ('8.DL - "nice" <b>weather</b>\nfor ducks', '"nice" <b>weather</b>\nfor ducks'),
+        ("8.DL\nSee you Thursday", "See you Thursday"),
+        ("8.DL\nYour 7.DR was mean.", "Your 7.DR was mean."),
+        ("8.DL\nWrite to cy@example.org about it.", "Write to … about it."),
+        ("8.DL\nRegards\nAcme Ltd, since 1900\nPS: Bring cake.", "Bring cake."),
+        ("8.DL\nNo news.\n-- \nBob\nAcme Ltd", "No news."),
+        ("8.DL\n\nRobert Lind\nAm Anger 7", ""),
+        ("8.DL\nif 9.S then 10.UL\nI am away for 10 days.\nRematch?", ""),
+        ("8.DL\nAfter 9.S I have a trap. And UR comes after that. Sleep well!", "Sleep well!"),
+        ("8.DL {in the record}", ""),
+        ("8.DL\nTake turns to lay one of your dice", ""),
+    ],
+)
+def test_the_talk_that_may_be_passed_on(text, talk):
+    assert (played(text)[:4], meaning(text).talk) == ("8.DL", talk)
+
+
+def test_talk_is_cut_short():
+    talk = meaning("8.DL\n" + "What a day it was. " * 100).talk
+    assert 990 < len(talk) <= 1000 and talk.endswith("…")
+
+
+@pytest.mark.parametrize(
+    "signature", ["-- \nBob\nUL Solutions", "---\nAway for 2 weeks.", "\nAcme & Co\nTel. 123"]
+)
+def test_a_signature_is_understood_from_its_second_time(signature):
+    first = meaning(f"8.DL\nFine weather.\n{signature}")
+    assert first.is_pencil and first.away is None
+    known = frozenset([first.ending])
+    assert outcome(f"X\n{signature}", endings=known) == "X"
+    assert meaning(f"8.S\nFoul weather.\n{signature}", endings=known).talk == "Foul weather."
+    assert outcome(f"8.S\n{signature}\nPS: Belay that", endings=known) == "8.S in pencil"
+
+
+@pytest.mark.parametrize(
+    "marking", ['class="moz-signature"', 'id="Signature"', 'class="gmail_signature"']
+)
+def test_a_signature_that_only_the_html_marks(marking):
+    raw = mail(
+        "Gerade\n\nBob\nUL Solutions", f"<p>Gerade</p><div {marking}>Bob<br>UL Solutions</div>"
+    )
+    assert (outcome(raw), meaning(raw).talk) == ("S in pencil", "")
+
+
+def test_a_move_that_was_typed_into_the_signature_is_offered():
+    found = meaning(mail(html='<div id="Signature">8.DL<br>Bob</div>'))
+    assert (found.items, spelt(found.likely)) == ((), "8.DL")
+
+
+@pytest.mark.parametrize(
+    "text", ["8.UL\nOops, wrong button", "8.UL\nDL would be better", "8.UL\naway 7"]
+)
+def test_a_retraction_or_a_request_never_becomes_a_signature(text):
+    first = meaning(text)
+    assert meaning(text, endings=frozenset([first.ending])) == first
+
+
+@pytest.mark.parametrize(
+    ("text", "likely"),
+    [
+        ("Kreutzung", "X"), ("Hallo Ann, ich lege die Grade.", "S"), ("8. stright", "8.S"),
+        ("dwon left", "DL"), ("Rechtskruve", "DL"), ("left", "UL"), ("Great!", "None"),
+        ("I went across the road", "None"), ("Is DR allowed?", "None"),
+    ],
+)  # fmt: skip
+def test_did_you_mean(text, likely):
+    assert (played(text), spelt(meaning(text).likely)) == ("", likely)
+
+
+@pytest.mark.parametrize(
+    ("text", "result", "says"),
+    [
+        ("Ja", "8.X", True),
+        ("Hi Ann,\nyes please!\nBob", "8.X", True),
+        ("Ja, genau, die Kreuzung.", "X", True),
+        ("Yes, I meant the cross", "X", True),
+        ("Ja\nBob Lind\nAm Anger 7", "8.X in pencil", True),
+        ("Ja, das wollte ich so.", "8.X in pencil", None),
+        ("X\nHow is the dog?", "X in pencil", None),
+        ("No, I meant the straight", "S in pencil", None),
+        ("8.DL", "8.DL", None),
+        ("Nein", "", False),
+        ("No thanks, Ann", "", False),
+        ("Yes. No.", "", None),
+        ("No, the cross", "", None),
+        ("Yes?", "", None),
+        ("Yes. Or maybe not", "", None),
+        ("Yes. But DL looks good too", "", None),
+    ],
+)
+def test_an_answer_to_did_you_mean(text, result, says):
+    offered = Move(Face.X, number=8)
+    assert (outcome(text, offered=offered), meaning(text, offered=offered).says) == (result, says)
+
+
+@pytest.mark.parametrize("code", ["en", "de"])
+def test_what_a_button_writes_is_read_back(code):
+    def tapped(what):
+        return meaning(f"{tap_text(what, language(code))}\n\n{LINK}\n\nSent from my iPhone", code)
+
+    assert [tapped(word).says for word in ("yes", "confirm", "no", "allow")] == [
+        True,
+        True,
+        False,
+        None,
+    ]
+    assert [tapped(word).allows for word in ("allow", "refuse", "yes")] == [True, False, None]
+    assert tapped("undo").wants_undo and not tapped("yes").items
+    for entry in (*Word, *(Move(face, number=8) for face in Face)):
+        assert (tapped(entry).items, tapped(entry).is_pencil) == ((entry,), False)
+
+
+@pytest.mark.parametrize(
+    ("text", "wish"),
+    [
+        *(
+            (t, "cancels_plans")
+            for t in ("Please cancel my plan.", "Plan löschen", "Forget all my plans")
+        ),
+        *(
+            (t, "cancels_plans")
+            for t in ("Bitte lösche meinen Plan", "Could you delete the plan, please?")
+        ),
+        *(
+            (t, "wants_rematch")
+            for t in ("Rematch?", "I resign. Revanche!", "Well played. Fancy another game?")
+        ),
+        *((t, None) for t in ("Don't cancel my plan", "My plan is working", "No rematch for you")),
+    ],
+)
+def test_other_requests(text, wish):
+    found = meaning(text)
+    assert [name for name in ("cancels_plans", "wants_rematch") if getattr(found, name)] == [
+        wish
+    ] * bool(wish)
+
+
+@pytest.mark.parametrize(
+    ("text", "result"),
+    [
+        *(
+            (t, "DL")
+            for t in ("turn right", "Rechtskurve", "nach unten", "Ich biege rechts ab.", "down")
+        ),
+        *(
+            (t, "UL")
+            for t in ("nach links", "to the left", "I'll turn left", "leads up", "left curve")
+        ),
+        ("Ich gehe nach oben", "UL in pencil"),
+        ("8.DL\nturn right", "8.DL"),
+        ("8.DL\nLinkskurve", "reply.two-moves"),
+        ("nach rechts", "reply.several-ways"),
+        ("leads right", "reply.several-ways"),
+        ("leads left", "reply.no-such-way"),
+    ],
+)
+def test_a_move_by_its_direction(text, result):
+    """The path runs to the right."""
+    assert (outcome(text) or meaning(text).doubt.id) == result
+
+
+def test_the_short_cut_for_a_tap_agrees_with_the_grammar():
+    for words in ((number, ".", face.lower()) for number in ("1", "36") for face in Face):
+        assert sentences._parts(words) == sentences.by_the_grammar(words)

@@ -9,7 +9,7 @@ import pytest
 from linedice_cli.mail import marks
 from linedice_cli.mail.marks import packed
 from linedice_cli.mail.read.envelope import read_bytes, read_mail
-from linedice_cli.mail.read.html_text import html_as_text
+from linedice_cli.mail.read.html import html_as_text
 from tests.mail.read.reading import (
     POSITION,
     RECORD,
@@ -81,7 +81,7 @@ def test_only_the_senders_own_move_is_read(part, style, move):
     raw = mail(**{part: text})
     envelope = read_mail(raw)
     assert envelope.own.lines == ((move,) if move else ())
-    assert played(raw) == ("" if (move, style) == ("S", "thunderbird-inline") else move)
+    assert played(raw) == move
     found = envelope.records[0]
     assert found.piece.text.split() == RECORD.split() and found.is_quoted
 
@@ -258,17 +258,18 @@ def test_parts_that_disagree_are_asked_about(plain, html):
 @pytest.mark.parametrize(
     ("charset", "encoding"),
     [
-        ("windows-874", "utf-8"),
         ("us-ascii", "cp1252"),
         ("utf-8", "cp1252"),
         ("iso-8859-1", "utf-8"),
         ("iso-8859-15", "iso-8859-15"),
         ("macintosh", "mac-roman"),
-        ("utf-16", "utf-8"),
+        ("utf-16", "utf-16"),
         ("base64", "utf-8"),
         ("no such thing", "cp1252"),
     ],
 )
 def test_an_unknown_or_wrong_charset(charset, encoding):
     head = f'From: bob@example.org\nContent-Type: text/plain; charset="{charset}"\n\n'
-    assert read_mail((head + RECORD).encode(encoding)).records[0].piece.text == RECORD.strip()
+    assert (
+        read_mail(head.encode() + RECORD.encode(encoding)).records[0].piece.text == RECORD.strip()
+    )

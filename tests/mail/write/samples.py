@@ -9,7 +9,7 @@ from lxml import html
 
 from linedice_cli.games.storage import parse
 from linedice_cli.i18n import language
-from linedice_cli.mail.read.html_text import html_as_text
+from linedice_cli.mail.read.html import html_as_text
 from linedice_cli.mail.write.blocks import Medium
 from linedice_cli.mail.write.bodies import HtmlWriter, plain_body
 from linedice_cli.mail.write.letter import Letter

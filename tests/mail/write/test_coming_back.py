@@ -68,8 +68,6 @@ def prose_of(mail, text):
 @in_both_languages
 @for_each_game
 def test_each_move_is_understood_when_tapped_typed_as_told_or_copied(game, code):
-    if game is MUST_BLUFF:
-        pytest.skip("the grammar does not read a bluff in words yet")
     mail = mail_of(game, code)
     links = html.fromstring(part(mail, "html")).xpath("//a/@href")
     for choice, link in zip(choices(mail), links, strict=True):
