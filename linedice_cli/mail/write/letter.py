@@ -240,6 +240,8 @@ _SAID_TO_THE_READER = {
     "out.dead-end": Message("letter.you.dead-end"),
     "letter.closed-the-loop": Message("letter.you.closed-the-loop"),
     "notice.reminder": Message("letter.you.reminder"),
+    "notice.forfeit-lifted": Message("letter.you.forfeit-lifted"),
+    "notice.left-the-tournament": Message("letter.you.left-the-tournament"),
     "notice.back": Message("letter.you.are-back"),
     "notice.entered-by-referee": Message("letter.you.entered-by-referee"),
 }
