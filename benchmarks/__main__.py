@@ -10,6 +10,8 @@ NAMES = (
     "folders",
     "fetching",
     "referee",
+    "tournament",
+    "finding",
     "limits",
     "kills",
     "solver",
