@@ -162,6 +162,7 @@ class _Round:
         self._login, self._inbox = Login(shelf.caller.settings.account), Inbox(shelf)
         self._health = AccountHealth(shelf.log.facts, shelf.now)
         self._checksums: dict[str | None, int] = {}
+        self._has_work = True
         self._troubles: dict[Concern | LineDiceError, None] = {}
 
     def run(self) -> Iterator[Report]:
@@ -254,6 +255,7 @@ class _Round:
             )
         names.update(shelf.log.copies.unsettled() - self._checksums.keys())
         found = (entry for name in sorted(names, key=str) for entry in shelf.folder.with_id(name))
+        self._has_work = bool(names)
         return shelf.listed(
             sorted((e for e in found if e.id or e.is_open), key=lambda e: e.ref.path)
         )
@@ -323,7 +325,7 @@ class _Round:
 
     def _pass_on(self) -> Iterator[Report]:
         shelf, rounds = self._shelf, tournaments.Rounds(self._shelf)
-        awake = self._awake()
+        awake = self._awake() if self._has_work else []
         checksum = sum(self._checksums.values())
         if awake or shelf.log.copies.resting(shelf.now(), _ROUNDS).get(_ROUNDS) != checksum:
             yield from self._noted(rounds.start(awake))
