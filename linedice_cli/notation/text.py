@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
@@ -149,17 +149,16 @@ class Section(NamedTuple):
     """Why some of this stretch of the file, or all of it, is no text."""
 
 
-def pieces(text: str | Iterable[str]) -> Iterator[Piece]:
+def pieces(text: str) -> Iterator[Piece]:
     line = column = 1
-    for kind, part in _cut(text if isinstance(text, str) else "".join(text)):
+    for kind, part in _cut(text):
         if part:
             yield Piece(kind, part, line, column)
             line, column = _advance(line, column, part)
 
 
-def sections(text: str | Iterable[str]) -> Iterator[Section]:
+def sections(text: str) -> Iterator[Section]:
     """One section for each record, and at least one for the file."""
-    text = text if isinstance(text, str) else "".join(text)
     marks = [mark for mark in _MISREAD if mark in text]
     record = next_line = stray = unreadable = None
     for piece in pieces(text):
