@@ -15,7 +15,7 @@ from ..i18n import language as language_by_code
 
 if TYPE_CHECKING:
     from ..games.names import Me
-    from ..postal.post_room import Caller
+    from ..postal.game import Caller
     from ..store.settings import Settings
 
 
@@ -150,6 +150,6 @@ def now() -> float:
 
 
 def caller(acting_as: str | None = None, into: str | None = None) -> "Caller":
-    from ..postal.post_room import Caller
+    from ..postal.game import Caller
 
     return Caller(settings(), language(), now, acting_as, into)

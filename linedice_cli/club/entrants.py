@@ -120,10 +120,7 @@ def change_round_robin(folder: str, joining: list[Player], leaving: list[str], m
             raise UsageError(Message("tournament.is-swiss")).in_file(folder)
         names = [_withdrawn(schedule, name) for name in leaving]
         to_forfeit = {name: list(_open_games(folder, schedule, name)) for name in names}
-        news = [
-            Message("tournament.withdrawn", name=name, count=len(paths))
-            for name, paths in to_forfeit.items()
-        ]
+        news = [Message("tournament.withdrawn", name=name) for name in to_forfeit]
         if joining:
             _require_one_group(folder, schedule)
         for player in joining:

@@ -136,7 +136,7 @@ def test_a_dropout_forfeits_all_that_is_not_over_and_gets_no_more_games(run, fla
     run("round-robin", "cup", "Ann Lee", "Bob Ray", "Cy", "Di", *flags)
     won = next(path for path in games_in("cup") if "Bob Ray" in names(path))
     run("end", won, "--winner", "Bob Ray")
-    assert "forfeits 2 games" in run("round-robin", "cup", "--withdraw", "bob").stdout
+    assert "forfeited 2 games" in run("round-robin", "cup", "--withdraw", "bob").stdout
     found = table(run, "cup", "--by", "points")
     assert (found["games"], found["endings"]["forfeit"]) == (3, 2)
     assert [row["points"] for row in found["players"] if row["name"] == "Bob Ray"] == [1]

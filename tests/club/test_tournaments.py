@@ -65,7 +65,7 @@ def test_round_robin_writes_games_that_are_ready_to_send(run):
     assert len({h.id for h in headers}) == len({h.setup.players[0].hand for h in headers}) == 3
     run("round-robin", "cup", *players, status=1)
     run("send", "cup", "--as", "ref@example.org", "--eml", "out/")
-    assert len(list(Path("out").iterdir())) == len(list(Path("cup").iterdir())) == 3
+    assert (len(list(Path("out").iterdir())), len(list(Path("cup").iterdir()))) == (6, 3)
 
 
 def test_members_come_from_a_file_with_their_languages(run):

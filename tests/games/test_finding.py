@@ -7,6 +7,7 @@ from linedice_cli.errors import FileError, UsageError
 from linedice_cli.games.names import Me, as_typed, fitting, full_name, locate, refs_in, short_ref
 from linedice_cli.games.storage import GameRef, parse
 from linedice_cli.store import mail_log
+from linedice_cli.store.game_log import GameLog
 from linedice_cli.store.settings import Settings, save_settings
 from tests.games.test_folder import finished, game, put
 
@@ -17,11 +18,16 @@ def _as_ann(run, monkeypatch):
     save_settings(Settings("Ann", ("ann@example.org",), "games"))
 
 
-def invite(*ids):
+def mailed(id, path, **changes):
     with mail_log.open_mail_log(0) as log:
-        for id in ids:
-            copy = log.new_copy(id, os.path.abspath(f"games/{id}.ldn"), 0)
-            log.copies.change({"is_invitation": True}, copy=copy.copy)
+        copy = log.copies.unsaved(id, os.path.abspath(path), 0)
+        (game_log := GameLog(log, copy, None, is_shared=False)).enter()
+        game_log.change(**changes)
+
+
+def invite(*ids):
+    for id in ids:
+        mailed(id, f"games/{id}.ldn", is_invitation=True)
 
 
 def meaning(word, place=None):
@@ -120,8 +126,7 @@ def test_the_games_folder_comes_before_the_current_one():
 
 def test_a_game_that_was_mailed_from_elsewhere():
     put("far/a.ldn", game("k3"))
-    with mail_log.open_mail_log(0) as log:
-        log.new_copy("k3", os.path.abspath("far/a.ldn"), 0)
+    mailed("k3", "far/a.ldn", is_invitation=False)
     assert meaning("bob") == "a"
 
 

@@ -200,8 +200,8 @@ def save(settings: Settings) -> None:
 
 def whereabouts(settings: Settings) -> list[tuple[Message, Text]]:
     from ...store.contacts import contacts_path
+    from ...store.db import mail_log_path
     from ...store.keys import keys_folder
-    from ...store.log_file import mail_log_path
 
     account = settings.account
     places: list[tuple[Message, Text]] = [
