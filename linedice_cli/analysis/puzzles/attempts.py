@@ -43,13 +43,7 @@ def hints(puzzle: Puzzle) -> list[Message]:
 
 
 def solution_told(puzzle: Puzzle) -> list[Message]:
-    return revealed(Attempt(puzzle).best().reason)
-
-
-def revealed(reason: Reason) -> list[Message]:
-    """For the line of a puzzle's solution."""
-    narrator = Narrator(is_childs_play(level_of(len(reason.line)), reason.start))
-    return [narrator.solution(reason), *narrator.why(reason)]
+    return narrator_of(puzzle).revealed(Attempt(puzzle).best().reason)
 
 
 def reason_for(puzzle: Puzzle, move: Move) -> Reason:
@@ -68,10 +62,6 @@ def checked(game: GameState, move: Move) -> Move:
     laid = trial.laid[-1].entry
     assert isinstance(laid, Move)
     return laid
-
-
-def solution_of(puzzle: Puzzle, game: GameState) -> Move:
-    return next(move for move in game.legal_moves() if str(move) == puzzle.solution)
 
 
 # At the prompt and on the page, where a puzzle is played to its end.
@@ -159,7 +149,9 @@ class Attempt:
     def best(self) -> Response:
         """The quickest win that is known."""
         if not self._earlier:
-            return self.answer(solution_of(self.puzzle, self.game))
+            return self.answer(
+                next(m for m in self.game.legal_moves() if str(m) == self.puzzle.solution)
+            )
         self._explainer.allow(self._seconds)
         if not (move := self._explainer.winning_move(self.game)):
             raise LineDiceError(Message("puzzle.win-not-proved"))

@@ -30,7 +30,7 @@ from ...rules.faces import DIRECTION_WORDS, FACE_WORDS, FACES, Face, Move
 from ...rules.game import GameState
 from ..explanations import in_words, told
 from ..reasons import Reason
-from .attempts import Attempt, Response, revealed
+from .attempts import Attempt, Response
 from .collection import Puzzle
 from .stories import Narrator, Slide, initials
 
@@ -129,7 +129,7 @@ def _task(attempt: Attempt, stamps: _Stamps) -> _Task:
         list(stamps.placed(scene)),
         [(game.name(seat), _held(game, seat)) for seat in _from_the_mover(game)],
         solution.line[0].face,
-        sentences(*revealed(solution)),
+        sentences(*attempt.narrator.revealed(solution)),
     )
 
 

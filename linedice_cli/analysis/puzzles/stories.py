@@ -85,6 +85,9 @@ class Narrator(NamedTuple):
     def solution(self, reason: Reason) -> Message:
         return Message("puzzle.solution", die=self.to_type(reason.line[0]))
 
+    def revealed(self, reason: Reason) -> list[Message]:
+        return [self.solution(reason), *self.why(reason)]
+
     def why(self, reason: Reason) -> list[Message]:
         """All that follows the first die, for where there is no turning of slides."""
         if not self.is_for_a_child:
