@@ -1,10 +1,11 @@
 """What `decide` goes by, and what it answers. All of it is plain data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import StrEnum
 from types import MappingProxyType
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ..addresses import address_key
 from ..i18n import Message
@@ -133,20 +134,17 @@ class History(NamedTuple):
         return [e for e in self.recent(Happening.QUESTION) if (e.address, e.position) == place]
 
 
-@dataclass(frozen=True)
-class Effect:
+class Effect(Struct, frozen=True):
     """Something for the mail log to note."""
 
 
-@dataclass(frozen=True)
-class Note(Effect):
+class Note(Effect, frozen=True):
     """A line for the history. The writer fills in its time, mail and sender."""
 
     event: Event
 
 
-@dataclass(frozen=True)
-class Owe(Effect):
+class Owe(Effect, frozen=True):
     address: str
     notice: Notice = Notice()
     starts_clock: bool = False
@@ -155,29 +153,25 @@ class Owe(Effect):
     """Even if a letter to them has failed for good."""
 
 
-@dataclass(frozen=True)
-class Ask(Effect):
+class Ask(Effect, frozen=True):
     """Send the sender the legal moves, with why their mail played nothing."""
 
     reason: Message
     likely: Entry | None = None
 
 
-@dataclass(frozen=True)
-class SetPlans(Effect):
+class SetPlans(Effect, frozen=True):
     seat: int
     base: str = ""
     lines: tuple[str, ...] = ()
     keeps_earlier: bool = False
 
 
-@dataclass(frozen=True)
-class SetHolidays(Effect):
+class SetHolidays(Effect, frozen=True):
     holidays: tuple[Holiday, ...]
 
 
-@dataclass(frozen=True)
-class BeAway(Effect):
+class BeAway(Effect, frozen=True):
     """Whoever is away is away from all their games."""
 
     absence: Absence
@@ -185,27 +179,23 @@ class BeAway(Effect):
     """False where another linedice writes to each game itself."""
 
 
-@dataclass(frozen=True)
-class ResumeClock(Effect):
+class ResumeClock(Effect, frozen=True):
     address: str
     since: float
     paused: float
 
 
-@dataclass(frozen=True)
-class BeginJournal(Effect):
+class BeginJournal(Effect, frozen=True):
     """The game itself will not show another computer that this mail has been played."""
 
 
-@dataclass(frozen=True)
-class KeepWish(Effect):
+class KeepWish(Effect, frozen=True):
     """For a rematch, which only I can start."""
 
     reason: Message
 
 
-@dataclass(frozen=True)
-class StopLetters(Effect):
+class StopLetters(Effect, frozen=True):
     """One has bounced. Their clock stops, and nothing goes to them by itself."""
 
     address: str

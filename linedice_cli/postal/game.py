@@ -106,7 +106,7 @@ class MailedGame:
     @property
     def is_held_back(self) -> bool:
         """Its round has not started, and I have not sent it by hand."""
-        from ..club.rounds import is_held_back
+        from ..club.tournament import is_held_back
 
         return not self.log.row.is_met and is_held_back(self.ref.path)
 

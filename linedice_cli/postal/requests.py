@@ -1,8 +1,9 @@
 """What can be asked of a mailed game: a small type for each wish, and which a mail holds."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import Struct
 
 from ..i18n import Message
 from ..notation.compare import PositionId
@@ -56,53 +57,45 @@ class Aside(NamedTuple):
     """The letter that it answers said that talk is passed on."""
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     pass
 
 
-@dataclass(frozen=True)
-class Mailed(Request):
+class Mailed(Request, frozen=True):
     origin: Origin
 
 
-@dataclass(frozen=True)
-class OfferRecord(Mailed):
+class OfferRecord(Mailed, frozen=True):
     theirs: GameRecord
     is_quoted: bool = False
     conflict: Message | None = None
     """How the mail's own copies disagree."""
 
 
-@dataclass(frozen=True)
-class BrokenRecord(Mailed):
+class BrokenRecord(Mailed, frozen=True):
     fault: Message
 
 
-@dataclass(frozen=True)
-class TakeBack(Mailed):
+class TakeBack(Mailed, frozen=True):
     theirs: GameRecord | None = None
     """Their copy without the move. None for a typed `undo`."""
     gives_up: str | None = None
     """The position that the move led to."""
 
 
-@dataclass(frozen=True)
-class PlayMove(Mailed):
+class PlayMove(Mailed, frozen=True):
     items: tuple[Item, ...]
     follows_record: bool = False
     """The mail's own record has brought something new too."""
     aside: Aside = Aside()
 
 
-@dataclass(frozen=True)
-class Resign(Mailed):
+class Resign(Mailed, frozen=True):
     comments: tuple[Comment, ...] = ()
     aside: Aside = Aside()
 
 
-@dataclass(frozen=True)
-class Unclear(Mailed):
+class Unclear(Mailed, frozen=True):
     """Text with no sure move in it."""
 
     doubt: Message | None = None
@@ -117,8 +110,7 @@ class Unclear(Mailed):
         return bool(self.doubt or self.likely or self.hesitates)
 
 
-@dataclass(frozen=True)
-class YesOrNo(Mailed):
+class YesOrNo(Mailed, frozen=True):
     """A yes or a no, to whichever question of mine is open."""
 
     is_yes: bool
@@ -126,31 +118,26 @@ class YesOrNo(Mailed):
     """It has the words of a take-back's buttons."""
 
 
-@dataclass(frozen=True)
-class AutomaticMail(Mailed):
+class AutomaticMail(Mailed, frozen=True):
     has_move: bool = False
     is_out_of_office: bool = True
 
 
-@dataclass(frozen=True)
-class WishRematch(Mailed):
+class WishRematch(Mailed, frozen=True):
     pass
 
 
-@dataclass(frozen=True)
-class CancelPlans(Mailed):
+class CancelPlans(Mailed, frozen=True):
     pass
 
 
-@dataclass(frozen=True)
-class KeepPlans(Mailed):
+class KeepPlans(Mailed, frozen=True):
     lines: tuple[tuple[Entry, ...], ...]
     doubt: Message | None = None
     """Why a plan in the mail is not sure."""
 
 
-@dataclass(frozen=True)
-class TakeHoliday(Mailed):
+class TakeHoliday(Mailed, frozen=True):
     days: float | None = None
     """Counted from the mail's arrival; 0 ends a holiday."""
     until: float | None = None
@@ -159,8 +146,7 @@ class TakeHoliday(Mailed):
     """Whose holiday that is."""
 
 
-@dataclass(frozen=True)
-class Bounce(Mailed):
+class Bounce(Mailed, frozen=True):
     addresses: tuple[str, ...]
     """Those that it names."""
     reader: str | None = None
@@ -172,35 +158,30 @@ class Bounce(Mailed):
 # What changes a game with no mail.
 
 
-@dataclass(frozen=True)
-class PlayPlan(Request):
+class PlayPlan(Request, frozen=True):
     besides: int | None = None
     """A seat whose plans are to wait."""
 
 
-@dataclass(frozen=True)
-class PlayComputer(Request):
+class PlayComputer(Request, frozen=True):
     move: Entry
     position: str
 
 
-@dataclass(frozen=True)
-class Forfeit(Request):
+class Forfeit(Request, frozen=True):
     """Of the player to move at `position`, whose time ran out at `deadline`."""
 
     position: str
     deadline: float
 
 
-@dataclass(frozen=True)
-class Withdraw(Request):
+class Withdraw(Request, frozen=True):
     """A player has left the tournament."""
 
     name: str
 
 
-@dataclass(frozen=True)
-class GrantHoliday(Request):
+class GrantHoliday(Request, frozen=True):
     seat: int
     begins: float
     until: float
@@ -208,13 +189,11 @@ class GrantHoliday(Request):
     """Without it, only the others get a letter."""
 
 
-@dataclass(frozen=True)
-class RestoreMoves(Request):
+class RestoreMoves(Request, frozen=True):
     """Those that the log knows and the file has lost."""
 
 
-@dataclass(frozen=True)
-class NameGame(Request):
+class NameGame(Request, frozen=True):
     id: str
 
 

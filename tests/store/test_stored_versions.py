@@ -10,8 +10,9 @@ import pytest
 
 from linedice_cli.store import migrations
 from linedice_cli.store.settings import Account, Server, Settings, load_settings
+from tests.club.house import REFEREE, House
 from tests.helpers import CASES, json_lines, read
-from tests.mail.post import written
+from tests.mail.post import opened, reply, written
 
 
 def test_a_home_of_version_1(run, monkeypatch):
@@ -154,3 +155,31 @@ def test_a_kept_mail_that_is_damaged_is_reported(run, column, value):
     execute(move_in(run, "stored-2"), f"UPDATE kept SET {column} = '{value}'")
     said = run("receive", "-", input=written("Bob", "2.X", "Line Dice [timed]")).said
     assert {"log.damaged", "concern.kept-mail-damaged"} & set(said) and "2.X" in game(run, "timed")
+
+
+def test_a_clubs_home_of_version_2_goes_on_where_it_was(office, clock):
+    house = House(office, ["Ann"])
+    settings = (house.rita.home / "settings.json").read_bytes()
+    move_in(house.rita, "stored-2-club")
+    (house.rita.home / "settings.json").write_bytes(settings)
+    clock.advance(2.2)
+    said = house.rita("games").said
+    assert {"concern.held", "concern.asked", "concern.postponed"} <= {
+        *said
+    } and "log.damaged" not in said
+
+    letter = (house.rita.home / "mails" / "to-bob.eml").read_bytes()
+    out = house.desk(
+        reply("Bob", letter, "2.X\nA word for nobody else."), written("Oma", "", "Rätsel")
+    )
+    assert "1.S 2.X 3.S" in game(house.rita, "planned") and "Cy" not in out
+    assert not any(b"nobody else" in raw for raw in out["Ann"])
+    subjects = " ".join(opened(raw)["Subject"] for raw in out["Oma"])
+    assert len(out["Oma"]) == 3 and "#P2" in subjects and "Tabelle" in subjects
+
+    house.rita("new", "Oma", "Di", "--days", 1, "--referee", REFEREE, "--send")
+    clock.advance(1)
+    house.desk()
+    assert "forfeit" in game(house.rita, "silent") and "forfeit" not in game(house.rita, "oma-di")
+    assert "concern.muted" in house.rita("send", "unclear").said
+    assert "reminder" in house.rita("games", "silent", "--json").stdout

@@ -1,5 +1,0 @@
-"""Moved."""
-
-from .game import Caller
-
-__all__ = ["Caller"]
