@@ -366,7 +366,8 @@ def _note_change(
 ) -> None:
     """Whatever `after` lacks is taken back, so that a late mail cannot bring it in again."""
     if given_up := _given_up(before, after):
-        game.log.note_taken_back(given_up, time)
+        # A mail that was found late may be older than the position that it takes back.
+        game.log.note_taken_back(given_up, max(time, game.log.row.since or 0))
         if not keeps_plans:
             game.log.drop_plans()
     if not game.remembered(after):

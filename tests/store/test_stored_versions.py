@@ -172,11 +172,13 @@ def test_a_clubs_home_of_version_2_goes_on_where_it_was(office, clock):
     out = house.desk(
         reply("Bob", letter, "2.X\nA word for nobody else."), written("Oma", "", "Rätsel")
     )
-    assert "1.S 2.X 3.S" in game(house.rita, "planned") and "Cy" not in out
+    assert "Cy" not in out
     assert not any(b"nobody else" in raw for raw in out["Ann"])
     subjects = " ".join(opened(raw)["Subject"] for raw in out["Oma"])
     assert len(out["Oma"]) == 3 and "#P2" in subjects and "Tabelle" in subjects
 
+    house.desk(house.keyed("Bob", "confirm"))
+    assert "1.S 2.X 3.S" in game(house.rita, "planned")
     house.rita("new", "Oma", "Di", "--days", 1, "--referee", REFEREE, "--send")
     clock.advance(1)
     house.desk()
