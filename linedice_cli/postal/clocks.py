@@ -182,7 +182,7 @@ def withdraw(request: Withdraw, game: GameRecord, history: History, now: float) 
         return Decision()
     news = Message("notice.left-the-tournament", name=request.name)
     others = (Owe(one.key, Notice((news,))) for one in history.parties if one.seat != seat)
-    effects = (noted(Happening.RULING, request.name, news), *others)
+    effects = (noted(Happening.LEFT, request.name, news), *others)
     return Decision(Fate.TAKEN, after=_without(game, request.name), effects=effects)
 
 

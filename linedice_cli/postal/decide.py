@@ -246,7 +246,9 @@ def _bounce(request: kinds.Bounce, game: GameRecord, history: History, now: floa
             effects += [noted(Happening.LATE, forfeit.who, late)] if forfeit.amount else []
     if addresses and not silent:
         return Decision(effects=tuple(effects))
-    effects += () if request.is_delay else (StopLetters(address, trouble) for address in silent)
+    if request.is_delay:
+        return Decision(reason=what, effects=tuple(effects))
+    effects += (StopLetters(address, trouble) for address in silent)
     return Decision(Fate.BOUNCED, what, effects=tuple(effects))
 
 

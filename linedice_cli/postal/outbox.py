@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple, TypeVar
 
 from ..club import rounds
+from ..club.tournament import is_held_back
 from ..draw.view import ONLOOKER
 from ..errors import LineDiceError, MailError, UsageError
 from ..games.creation import new_id
@@ -20,7 +21,7 @@ from ..mail.write.message import Outgoing, message_bytes, new_message_id, wire_a
 from ..notation.compare import chosen_turns, position_of
 from ..notation.record import GameRecord
 from ..store import files
-from ..store.db import BOUNCED, Attempts, Notice, OwedBulletin, OwedLetter
+from ..store.db import BOUNCED, Attempts, Happening, Notice, OwedBulletin, OwedLetter
 from . import apply
 from .account.health import LONGEST_WAIT, SENDING_REFUSED, AccountHealth
 from .autoplay import play_plans_of_others
@@ -249,7 +250,8 @@ class Dispatch(NamedTuple):
         posting, concerns = self._posting(game, undone_seat)
         yield from concerns
         readers = readers_of(game.record.header, game.record.next_seat, posting.writer)
-        yield from self._post(posting, readers, notice)
+        left = {event.who for event in game.log.events(Happening.LEFT)}
+        yield from self._post(posting, [one for one in readers if one.name not in left], notice)
 
     def take_back(self, ref: GameRef, before: GameRecord) -> Iterator[Report]:
         """Tell the others that I have taken back the last step of `before`."""
@@ -337,7 +339,7 @@ def games_to_send(name: str, game: str | None, round_number: int | None) -> list
         return refs_in(name, game)
     for fault in rounds.schedule_faults([name]):
         raise fault
-    return [ref for ref in refs_in(name, game) if not rounds.is_held_back(ref.path)]
+    return [ref for ref in refs_in(name, game) if not is_held_back(ref.path)]
 
 
 def _key_given(mail: Outgoing, is_referee: bool) -> str:

@@ -104,6 +104,8 @@ class Happening(StrEnum):
     FOUND = "found"
     """A mail that only the last look before a forfeit has found."""
     RULING = "ruling"
+    LEFT = "left"
+    """The tournament."""
 
 
 class Event(NamedTuple):

@@ -42,7 +42,7 @@ def bounce(letter, action="failed", status="5.1.1", recipient=BOB):
         "From: MAILER-DAEMON@example.org\r\nSubject: Delivery report\r\n"
         f"Message-ID: <{os.urandom(4).hex()}@example.org>\r\n"
         "Content-Type: multipart/report; report-type=delivery-status; boundary=b\r\n\r\n"
-        "--b\r\nContent-Type: message/delivery-status\r\n\r\nReporting-MTA: dns; example.org\r\n\r\n"
+        "--b\r\nContent-Type: message/delivery-status\r\n\r\nReporting-MTA: dns; x\r\n\r\n"
         f"Final-Recipient: rfc822; {recipient}\r\nAction: {action}\r\nStatus: {status}\r\n"
         "Diagnostic-Code: smtp; 550 Mailbox over the moon\r\n\r\n"
     )

@@ -151,7 +151,7 @@ def test_a_plan_is_played_before_its_owner_is_asked_for_that_move(ann, office):
 def test_second_thoughts_withdraw_a_plan(ann, office):
     for text in ("2.S\nif 3.S then 4.X", "Oops, ignore my plan please"):
         office.put(ANN, reply("Bob", ann.sent, text))
-    assert "notice.plans-dropped" in ann("fetch", "--send").said
+    assert "note.plans-dropped" in ann("fetch", "--send").said
     ann("move", "bob", "S", "--send")
     assert moves(ann) == "S S S"
 

@@ -261,8 +261,8 @@ def test_a_reply_that_plays_nothing_is_shown(receive, sent, text, status, reason
         {"Auto_Submitted": "auto-generated"},
     ],
 )
-def test_automatic_mail_holds_no_typed_move_but_may_hold_a_record(receive, sent, header):
-    receive(reply("Bob", sent, "8.DL", **header))
+def test_automatic_mail_plays_no_typed_move_but_may_hold_a_record(receive, sent, header):
+    assert "held.automatic-move" in receive(reply("Bob", sent, "8.DL", **header), status=1).said
     assert read("mine.ldn") == LOCAL
     receive(written("Bob", AFTER, **header))
     assert read("mine.ldn") == AFTER
