@@ -41,7 +41,8 @@ class MailProgram:
         text, picture_widths = self._show(max(uid for uid in inbox if about in body_of(inbox[uid])))
         assert all(picture_widths)
         self.pictures = len(picture_widths)
-        return " ".join(text.split())
+        print(f"{self.name} reads:", text := " ".join(text.split()))
+        return text
 
     def tap(self, label, habits=PLAIN, about=""):
         self._choose(habits, self.address)

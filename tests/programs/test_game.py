@@ -23,7 +23,8 @@ def referee(post, run):
 
 def moves_after_a_round(referee, post):
     """The entries of the one game, once the referee has dealt with what has come."""
-    post.inbox(REF)
+    for uid, mail in post.inbox(REF).items():
+        Path(f"{uid}.eml").write_bytes(mail)  # To look at after a failure.
     print(referee("fetch", "--send", status=None).output)
     (path,) = Path(referee.home, "games").glob("*.ldn")
     return " ".join(str(turn.entry) for turn in parse(read(path)).game.turns)
@@ -61,12 +62,12 @@ def test_a_refereed_game_to_its_end(referee, post, ann, oma):
     assert has("X")
 
     # Above the quote, where neither program sets a signature apart in the usual way.
-    ann.reply("3.S", anns())
+    ann.reply("3.S", anns(is_html=True))
     assert has("S")
     oma.reply("Gerade", omas())
     assert has("S")
     assert "Lindenstraße" not in ann.read()
-    ann.reply("X", anns(is_html=True))
+    ann.reply("X", anns())
     assert has("X")
     assert "UL Solutions" not in oma.read()
     oma.reply("Hallo Ann,\nich lege die Kreuzung.", omas(is_html=True))

@@ -24,7 +24,7 @@ from ...i18n import Language, Message, Text
 from ...notation.text import OPENER
 from ...rules.faces import FACE_WORDS, FACES, Face
 from .. import marks
-from ..read import reply
+from ..read.reply import is_a_move
 from .blocks import (
     Block,
     Choice,
@@ -53,9 +53,6 @@ _DIE_ON_THE_TABLE = Box(-56, -56, 112, 112)
 _DRAWING_COLUMNS = 46
 _CHARACTER_WIDTH = 0.605
 
-# Most lines recur, in a letter's two parts and in every letter.
-_is_a_move = lru_cache(1024)(reply.is_a_move)
-
 
 def prose_lines(text: Text, language: Language) -> list[str]:
     """The words for a reader, without empty lines."""
@@ -71,7 +68,7 @@ def unmarked(line: str) -> str:
 def no_move(line: str, language: Language) -> str:
     """So that a quote of it which is not known as one plays nothing."""
     words = line.lstrip()
-    if not _is_a_move(words):
+    if not is_a_move(words):
         return line
     return line.removesuffix(words) + language(Message("letter.only-quoted", text=words))
 
@@ -80,7 +77,7 @@ def wrapped_safely(line: str, width: int, indent: str, hanging: str) -> list[str
     """Narrower if need be, so that wrapping leaves no move alone on a line."""
     for narrower in range(width, width // 2, -4):
         parts = wrapped(line, narrower, indent, hanging)
-        if len(parts) == 1 or not any(_is_a_move(part.strip()) for part in parts):
+        if len(parts) == 1 or not any(is_a_move(part.strip()) for part in parts):
             break
     return parts
 
@@ -139,7 +136,10 @@ def _lines(block: Block, language: Language) -> list[str]:
                 for f in FACES
                 if f in hand
             )
-            return paragraph(Message("letter.hand", name=name, dice=counts), "  ", "  ")
+            # Asking the grammar takes long, and a count of dice is no move.
+            holder = no_move(" ".join(prose_lines(name, language)), language)
+            line = language(Message("letter.hand", name=holder, dice=counts))
+            return wrapped(line, _WIDTH, "  ", "  ")
         case Holding(name, Message() | str() as known):
             return paragraph(Message("letter.hand", name=name, dice=known), "  ", "  ")
         case Monospaced(rows):
