@@ -27,13 +27,15 @@ def test_the_readmes_python_example_runs():
 README_COMMANDS = {
     "rules": "Walter Sharrow",
     "play": "Legal moves:",
-    "puzzle": "Legal moves:",
+    "puzzle": "Puzzle 1",
     "new Ann Bob --seed 1": "Ann is next, with die 1.",
     "move ann-bob.ldn S": "Ann laid 1.S (straight).",
     "games": "Waiting for Bob with die 2.",
     "new Ann Bob --sealed": "linedice join ann-bob-2.ldn",
     "review examples/ending-last-standing.ldn": "threw away a",
     "export examples/rulebook.ldn game.gif": "game.gif",
+    'record game.ldn Ann Bob --path "x s l s r" --arrow ahead': "game.ldn",
+    'find examples/club-evening.ldn --shape "l l"': "club-evening",
     "validate examples/club-evening.ldn": "game 2",
     "standings examples/club-evening.ldn": "Rating",
 }

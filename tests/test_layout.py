@@ -1,5 +1,6 @@
 import ast
 import graphlib
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -80,6 +81,16 @@ def test_the_rules_for_mail_touch_no_file_and_no_clock():
     ):
         (path,) = (PACKAGE / "postal").rglob(f"{name}.py")
         assert not impure.intersection(name.removesuffix(".__init__") for name in imported_by(path))
+
+
+def test_one_module_writes_mailed_games_and_all_sql_is_in_the_store():
+    def holding(pattern, folder):
+        return {p.name for p in folder.rglob("*.py") if re.search(pattern, p.read_text("utf-8"))}
+
+    saving = r"storage\.save|\boverwrite\(|\bsave_in\(|\bchange\((self\.)?ref|files\.(re|cr)"
+    # `turn` plays my own move, as `move` does.
+    assert holding(saving, PACKAGE / "postal") == {"apply.py", "turn.py"}
+    assert holding(r"\b(SELECT|INSERT|DELETE) ", PACKAGE) == holding("SELECT ", PACKAGE / "store")
 
 
 @pytest.mark.parametrize("row", range(len(LAYERS)))
