@@ -68,10 +68,12 @@ MAILS: dict[str, Shape] = {
     ),
     "an attachment of hints": _repeated(_ATTACHED + "\n", "linedice "),
     "millions of MIME parts": _repeated(_PARTS, "--b\n\na\n"),
-    "30 levels of empty lines": _repeated(_nested(30)[:-1] + "Content-Type: image/png\n\n", "\n"),
+    # Lines of 53 bytes stay within the limit on lines as well.
     "30 levels of near misses": _repeated(
-        _nested(30)[:-1] + "Content-Type: image/png\n\n", "--b\n"
+        _nested(30)[:-1] + "Content-Type: image/png\n\n", "--b" + "0" * 49 + "\n"
     ),
+    "one line of any bytes": _repeated(_ATTACHED + "\n", "\udcf6"),
+    "long headers": _repeated(_MAIL, "To: " + "a@b, " * 12 + "\n"),
     "headers": _repeated(_MAIL, "To: a@b\n"),
     "long headers in parts": _repeated(_PARTS, "--b\nContent-Type: a/b" + '; name="' * 900 + "\n"),
     "one endless header": _repeated(_MAIL + "Content-Type: text/plain", '; a="'),
@@ -95,6 +97,15 @@ TEXTS: dict[str, Shape] = {
     "labels": _repeated(_REPLY, "Label: " + "word " * 55 + "\n"),
     "our marks": _repeated(_REPLY, "Line Dice #g (Line Dice g.1.0123456789) "),
     "letters of release 1": _repeated(_REPLY, "Ann wins: " * 19 + "\n"),
+    "ambiguous sentences": lambda size: (
+        _REPLY + "".join(f"{'love ' * 45}{number}.DL\n" for number in range(size // 240))
+    ),
+    "a letter of our words": _repeated(
+        _REPLY + "> Line Dice #g\n", "> the game is not a move of die zz, and you can\n"
+    ),
+    "a letter of quotation marks": _repeated(
+        _REPLY + "> Line Dice #g\n", '> "a: "b: "c: (<[ d e f\n'
+    ),
     "7,000 games": _games("{" + "word " * 66 + "}"),
     "games of comments": _games("{}" * 50_000),
     "9,000 MIME parts": _repeated(_PARTS, "--b\n\n" + "word " * 92 + "\n"),

@@ -20,6 +20,10 @@ LONGEST_SENTENCE = 48
 
 _NAME, _STRANGER = "@name", "@stranger"
 _MARKS = frozenset(".,:?-–/()=")
+_WORDS = {word.name: word for word in Word} | {
+    "GIVE_UP": Word.RESIGN, "RESIGNING": Word.RESIGN, "GOING_OUT": Word.OUT,
+    "CHALLENGING": Word.CHALLENGE,
+}  # fmt: skip
 _DAYS = {"DAYS": 1, "WEEKS": 7, "FORTNIGHT": 14}
 _OPENS_A_MOVE = (
     "code", "straight", "cross", *WAYS, "turn-left", "turn-right", "leads", "to", "numbering",
@@ -312,8 +316,7 @@ class _Reading:
             case "turn":
                 yield Naming(_way(tree, is_curve=True), *self._span(tree))
             case "word" | "declared":
-                said = " ".join(_terminals(tree))
-                word = next(word for word in Word if word.name[:6] in said)
+                word = next(_WORDS[name] for name in _terminals(tree) if name in _WORDS)
                 yield Naming(word, *self._span(tree))
             case _:
                 for child in tree.children:
@@ -352,7 +355,7 @@ def _terminals(tree: "Tree[Any]") -> dict[str, str]:
 
 def _directions(tree: "Tree[Any]") -> list[Direction]:
     ways = (
-        Direction(token[0].upper()) if token.type == "LETTER" else WAYS.get(token.type.lower())
+        Direction(token[0].upper()) if "_OR_" in token.type else WAYS.get(token.type.lower())
         for token in tree.scan_values(bool)
     )
     return [way for way in ways if way]

@@ -225,7 +225,7 @@ def _mention_at(line: Line, start: int) -> Mention | None:
             # `Linkskurve` is a name. `turn left` may be the way to the station.
             return Mention(Way(side, Sense.DRIVER), start, end, end > start + 1)
     after_i = line.skip(start, "i")
-    for end in line.ends(after_i, "resign", "resigning") if after_i > start else ():
+    for end in line.ends(after_i, "resign", "give-up", "resigning") if after_i > start else ():
         if not line.key(end).isalnum():
             return Mention(Word.RESIGN, start, end, False)
     if not (found := _face_at(line, start)):

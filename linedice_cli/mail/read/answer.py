@@ -133,6 +133,8 @@ class Weighing:
         entry, line, naming = saying.naming.entry, saying.line, saying.naming
         if saying.may_be_quoted or (isinstance(entry, Way) and entry.is_bare):
             return False
+        if Whereabouts.IN_LETTER in saying.standing and not self._is_all_there_is(saying):
+            return False
         if self._is_attributed(saying) or self._has_no_use(saying):
             return False
         if entry is Word.RESIGN and any(map(self._is_a_joke, self._beside(saying))):
@@ -158,6 +160,11 @@ class Weighing:
         if Whereabouts.BELOW_LETTER in saying.standing or not self._comes_first(saying):
             return False
         return not self._is_everyday(saying) or self._stands_alone(saying)
+
+    def _is_all_there_is(self, saying: Saying) -> bool:
+        """Of a move inside our letter, which may be a scrap of it that we have failed to know."""
+        is_alone = not any(other.kind is Kind.TALK for other in self._beside(saying))
+        return is_alone and all(Whereabouts.IN_LETTER in other.standing for other in self._moves)
 
     def _has_no_use(self, saying: Saying) -> bool:
         """`Challenge!` and `out` beside other words, in a game whose rules have no use for them."""
@@ -389,7 +396,9 @@ class Weighing:
     def _unsure(self) -> Answer:
         """The move to ask about. A number shows more intent, and a correction comes last."""
         others = [o for o in self._others() if not is_recorded(self._game, o.entry)]
-        others = others or list(self._misspelt())
+        # An `X` above some talk may be a kiss, but is worth a question.
+        first = (s for s in self._moves[:1] if s.name == "X" and self._comes_first(s))
+        others = others or [_Other(s.naming.entry, "") for s in first] or list(self._misspelt())
         found: list[Move | Word] = []
         for entry, letters in others:
             readings = self._as_entries(entry)

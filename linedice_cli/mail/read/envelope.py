@@ -214,7 +214,8 @@ def _holding(body: Body) -> Envelope:
 
 def _tells_of_talk(letter: tuple[str, ...]) -> bool:
     text = "".join("".join(letter).split())
-    said = (language(code)(Message("letter.talk-is-passed-on")) for code in known_languages())
+    message = Message("letter.talk-is-passed-on")
+    said = filter(None, (language(code).template(message) for code in known_languages()))
     return bool(text) and any("".join(sentence.split()) in text for sentence in said)
 
 

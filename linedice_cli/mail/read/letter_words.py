@@ -34,7 +34,7 @@ _QUOTATION = re.compile(
     r'(?m)(?:^|(?<=: ))["„“](?:.|\n(?!\n)){1,1300}?["“”]$'
     r'|(?<!\w)["„“](?:[^"„“”\n]|\n(?!\n)){1,1300}["“”](?!\w)'
 )
-_STOP = re.compile(r"(?:(?<!\d)\.|[!?:)\]|#+]|× ?\d+)[.)\"“”*]*+(?=\s|$)|\n")
+_STOP = re.compile(r"(?:(?<!\d)\.|[!?:)\]|#+]|× ?\d+)[.)\"“”*]*+(?=\s|$)|\)\.?|\n")
 # The end of a sentence, a paragraph, or a line too short to have been wrapped.
 _ENDED = re.compile(r"(?:(?:\D\.|[!?:)#]|× ?\d+)\*?\s*|\n.{0,24}\n)\Z")
 _EMOJI = re.compile("[\u2700-\u27bf\U0001f000-\U0001faff]")
@@ -164,6 +164,8 @@ class _Letter:
             for index in indexes if has_gap else ():
                 between = self._between(index + (indexes is before))
                 is_apart = re.search(r"(?<!\d)\.|[!?)]|\n\n" if is_sure else "[^ ]", between)
+                is_date = re.match(r" \d{4}", self._plain[self._found[index].end() :][:5])
+                is_apart = is_apart or (None if is_date else re.search(r"\d\.\s", between))
                 is_word = self.origins[index] is _Origin.FOREIGN and self._found[index][0].islower()
                 if is_apart or is_word or (indexes is before and "\n" in between):
                     break

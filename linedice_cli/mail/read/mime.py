@@ -2,6 +2,7 @@
 
 import codecs
 import email
+import io
 import re
 from email import policy
 from email.errors import MessageError
@@ -95,7 +96,8 @@ class _Parser:
         counting = policy.default.clone(
             header_factory=lambda _, text: text, message_factory=factory
         )
-        return email.message_from_bytes(raw, policy=counting)
+        # `message_from_bytes` would first make a copy of four times the size.
+        return email.message_from_binary_file(io.BytesIO(raw), policy=counting)
 
 
 class _Part(Headers):

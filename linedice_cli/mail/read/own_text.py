@@ -115,7 +115,7 @@ def own_text(strips: list[Strip], layout: Layout, *, may_be_wrapped: bool) -> Ow
     typed, is_cut = _bounded(_typed(strips, layout))
     if len(below) <= _MOST_BELOW_A_LETTER:
         # It was typed at the end of the quote, or was added to our letter on its way.
-        added = (s.text for s in below if "%" not in s.text and not s.mark and may_matter(s.text))
+        added = (s.text for s in below if not s.mark and may_matter(s.text))
         typed += ((text, Whereabouts.UNSURE | Whereabouts.STARTS_PARAGRAPH) for text in added)
     lines: list[str] = []
     standings: list[int] = []

@@ -114,7 +114,17 @@ def meaning_of(envelope: Envelope, situation: Situation) -> Meaning:
 def is_a_move(line: str) -> bool:
     """Whether the line, if it were all that somebody wrote, would be played in some game."""
     words = Line(line)
-    kinds = ("up", "down", "left", "right", "resigning", "going-out", "challenging", *Word)
+    kinds = (
+        "up",
+        "down",
+        "left",
+        "right",
+        "give-up",
+        "resigning",
+        "going-out",
+        "challenging",
+        *Word,
+    )
     if not (any(mentions(words)) or any(map(words.find, kinds))):
         return False
     weighing = Weighing(Said(OwnText.of([line]), Names()), None, "en")
@@ -177,7 +187,9 @@ def _of_text(own: OwnText, envelope: Envelope, situation: Situation) -> Meaning:
 def _names(envelope: Envelope, situation: Situation) -> Names:
     sender = situation.sender or ""
     others = (name for name in _players(situation) if folded(name) != folded(sender))
-    return Names.of([sender, envelope.sender_name], others)
+    # `robert.lind@` may sign as Robert.
+    in_address = re.findall("[a-z]{4,}", (envelope.sender or "").lower().partition("@")[0])
+    return Names.of([sender, envelope.sender_name], others, in_address)
 
 
 def _players(situation: Situation) -> list[str]:

@@ -35,13 +35,14 @@ class Names(NamedTuple):
     initials: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, senders: Iterable[str], others: Iterable[str]) -> "Names":
+    def of(cls, senders: Iterable[str], others: Iterable[str], more: Iterable[str] = ()) -> "Names":
+        """`more` are words by which the sender may sign, too."""
         own = [_name_words(name) for name in senders]
         letters = [[word[0] for word in words[:5]] for words in own]
         # Of `Uwe Lenz` and of `Lenz, Uwe`, with or without a title or a middle name.
         initials = {"".join(p) for some in letters for n in (1, 2) for p in permutations(some, n)}
         theirs = {word for name in others for word in _name_words(name)}
-        return cls(frozenset().union(*own), frozenset(theirs), frozenset(initials))
+        return cls(frozenset(more).union(*own), frozenset(theirs), frozenset(initials))
 
     @property
     def all(self) -> frozenset[str]:
@@ -125,7 +126,7 @@ class Said:
 
     @property
     def talk(self) -> list[Saying]:
-        """Not a name that we do not know, in a greeting or under a closing."""
+        """Not what looks like a signature, although nothing marks it as one."""
         return [s for s in self.sayings if s.kind is Kind.TALK and not _is_a_name(s)]
 
     @property
@@ -258,7 +259,13 @@ def _is_no_signature(saying: Saying) -> bool:
 
 
 def _is_a_name(saying: Saying) -> bool:
-    return saying.is_below_closing and len(saying.line) <= 3 and _is_capitalised(saying.line)
+    """Or a firm, a street or a number: below a closing, and with no word of a sentence."""
+    words = [saying.line.typed(position) for position in range(len(saying.line))]
+    is_prose = any(word.isalpha() and word.islower() and len(word) > 3 for word in words)
+    is_prose |= (
+        words[0].islower() and words[0].isalpha() or bool({"!", "?"} & set(saying.line.text))
+    )
+    return saying.is_below_closing and not is_prose
 
 
 def _is_capitalised(line: Line) -> bool:
@@ -274,11 +281,10 @@ def _may_be_a_date(line: Line, part: Part, following: Part) -> bool:
 
 def _is_no_undo(line: Line, before: Part, part: Part) -> bool:
     """`Grüße zurück` and `heute zurück`, but not `bitte zurück`."""
-    is_tied = part.kind is Kind.UNDO and before.end == part.start == part.end - 1
-    is_leading = before.kind in (Kind.DOUBT, Kind.ASIDE, Kind.NO) or line.follows(
-        part.start, "please"
-    )
-    return is_tied and not is_leading
+    is_tied = part.kind is Kind.UNDO and before.end == part.start
+    is_led_in = before.kind in (Kind.DOUBT, Kind.ASIDE, Kind.NO, Kind.NUMBERED)
+    is_everyday = part.end in line.ends(part.start, "everyday")
+    return is_tied and is_everyday and not (is_led_in or line.follows(part.start, "please"))
 
 
 def _runs_on(above: Line, parts: list[Part], line: Line) -> bool:

@@ -23,6 +23,11 @@ _QUOTE_MARKS = re.compile(r"[\s\u200b\ufeff]{0,8}>[> \t\u00a0]*+")
 _MARK = re.compile(marks.IN_TEXT)
 # What a link's line breaks and spaces become in a program that does not decode them.
 _ENCODED_SPACE = re.compile(r"(?i)%0[ad]|%20|\+|<br>|\\[rn]")
+# A button of our letter as a mail program spells it out, wrapped anywhere. It has our marks in it.
+_OUR_LINK = re.compile(
+    r"<mailto:[^<>?]{1,400}\?\s*subject=[^<>]{1,2000}>"
+    r"|<?mailto:[^\s?]{1,400}\?\s*subject=(?:\s?[^\s%>]*+%[^\s>]*+){1,30}>?"
+)
 _GLUED_MOVE = re.compile(r"[0-9]{1,2}\.(?:[UD][LR]|[SX])(?:-[UDLR])?(?=[A-ZÀ-ÞА-Я][a-zß-ÿа-я])")
 _LONGEST_ANSWER = 200
 _FURTHEST_GLUED = 600
@@ -113,9 +118,11 @@ def _prose(
     text: str, number: int, depths: list[int], is_blank: list[bool], is_signed: list[bool]
 ) -> Iterator[Strip]:
     start = 0
+    if "mailto:" in text:
+        text = _OUR_LINK.sub(lambda link: "\n" * link[0].count("\n"), text)
     for mark in [*_MARK.finditer(text), None]:
         rows = text[start : mark.start() if mark else None].split("\n")
-        is_tapped = mark and not (mark["top"] or mark["bottom"]) and "body=" not in rows[-1]
+        is_tapped = mark and not (mark["top"] or mark["bottom"])
         if is_tapped and len(rows[-1]) < _LONGEST_ANSWER:
             rows[-1] = _ENCODED_SPACE.sub(" ", rows[-1])
         if start:

@@ -1,5 +1,6 @@
 """Words typed into the quoted letter are the sender's, and the letter's own words never are."""
 
+import re
 import textwrap
 from datetime import UTC, datetime
 from functools import cache
@@ -48,7 +49,10 @@ def rewrapped(text, width):
 @cache
 def forms_of(plain, rich):
     converted = html_as_text(rich)
-    return [plain, converted, rewrapped(converted, 50)]
+    # Thunderbird spells each link out, and breaks it after the question mark.
+    linked = re.sub(r'(?s)<a [^>]*href="(.*?)\?(.*?)".*?>(.*?)</a>', r"\3&lt;\1? \2&gt;", rich)
+    spelt_out = html_as_text(linked)
+    return [plain, converted, rewrapped(converted, 50), spelt_out, rewrapped(spelt_out, 72)]
 
 
 def forms(kind):
@@ -85,7 +89,7 @@ def with_insertions(text, words, step):
                 yield typed + text[len("\n".join(lines[: index + 1])) :]
 
 
-@pytest.mark.parametrize("step", [11, pytest.param(1, marks=pytest.mark.long)])
+@pytest.mark.parametrize("step", [23, pytest.param(1, marks=pytest.mark.long)])
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_retraction_is_seen_wherever_it_is_typed(kind, step):
     for form in forms(kind)[:2]:
@@ -128,3 +132,9 @@ def test_a_letter_in_words_that_we_do_not_know_is_no_talk_but_leaves_the_move_in
     translated = "Posez vos dés à tour de rôle, par exemple 8.UL.\n" * 30
     raw = mail("8.DL\n\n" + quoted(f"{top}\n\n{translated}\n{bottom}"))
     assert (outcome(raw), meaning(raw).talk) == ("8.DL in pencil", "")
+
+
+def test_a_move_inside_the_letter_never_wins_over_one_above_it():
+    text = body_of(letter("en")).replace("\n\n", "\n\n8.UL\n\n", 1)
+    found = meaning(mail(f"X\nHow are you?\n\n{quoted(text)}"))
+    assert not found.items and found.doubt

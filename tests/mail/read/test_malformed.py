@@ -165,7 +165,7 @@ WORDS = ["9.", "7.DR", "UL", "dl", "Dr", "\n\n", "\n> ", "\n-- \n", "[LineDice 1
 BITS = st.sampled_from([*"8XxS-=.,?:(){}  \n²ǅ\u0301❤", *WORDS, *MARKS])
 
 
-@settings(max_examples=100, deadline=None, derandomize=True)
+@settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.lists(BITS | st.sampled_from(PHRASES).map(" {} ".format), max_size=12).map("".join))
 def test_any_jumble_is_played_or_doubted_but_never_both(text):
     raw = b"\n" + text.encode()

@@ -77,7 +77,7 @@ NOT_SURE = [
     "I'll go right down.", "I resign from the choir.", "24.12. DL",
     "Gerade wieder da", "so cross", "I'm going down.", "Dein Zug: 8.S", "Quote: 8.S", "left", "links",
     "8. left", "8.DL (down-left)?", "8.DL, if that is allowed", "8.X... said no sane person ever",
-    "Gran says: I resign", "8.DL\n\nSent from my phone by mistake", "No 8.DL", "Oh, I meant 8.DL",
+    "Gran says: I resign", "Give up!", "U-D", "8.DL\n\nSent from my phone by mistake", "No 8.DL", "Oh, I meant 8.DL",
 ]  # fmt: skip
 DOUBTED = {
     "reply.two-moves": [
@@ -93,7 +93,7 @@ DOUBTED = {
         "8.DL {ignore this}", "8.DL\nDas war ein Versehen", "8.DL\nDoch nicht", "8.DL\nUeberlege noch",
     ],
     "reply.move-and-undo": ["8.DL\n\nZug zurück"],
-    "reply.too-long": ["8.DL\n" + "\n".join(f"Line {n}." for n in range(400)), "8.DL\n" + "DL. " * 700],
+    "reply.too-long": ["8.DL\n" + "\n".join(f"Page {n}." for n in range(400)), "8.DL\n" + "DL. " * 700],
 }  # fmt: skip
 
 
@@ -282,6 +282,7 @@ def test_a_holiday(text, days):
         ("If you play 9.S then I play 10.UL", ["9.S 10.UL"]),
         ("if 9.S then 10.UL\nif 9.X then 10.DL", ["9.S 10.UL", "9.X 10.DL"]),
         ("if 9.S then 10.UL, if 11.X then 12.S", ["9.S 10.UL 11.X 12.S"]),
+        ("wenn 9.UL dann 10. Gerade", ["9.UL 10.S"]),
         ("if 9.S 10.X then 11.UL", ["9.S 10.X 11.UL"]),
         (
             "if 9.S then 10.X\nif 11.S then 12.S\nif 11.X then 12.UL",
@@ -406,6 +407,12 @@ def test_a_comment_that_is_not_understood_leaves_the_move_in_pencil():
     assert outcome("8.DL {belay that}") == "8.DL {belay that} in pencil"
 
 
+@pytest.mark.parametrize("move", ["8.S", "X", "Gerade"])
+def test_the_senders_name_begins_a_signature_that_nothing_marks(move):
+    found = meaning(f"{move}\n\nBob Archer\nUL Solutions\nTel. 0123 456")
+    assert (len(found.items), found.is_pencil, found.talk) == (1, True, "")
+
+
 def test_an_everyday_word_is_sure_beside_talk_only_from_a_link():
     assert outcome("resign\nThat was fun.") == ""
     assert outcome(f"resign\n{LINK}\nThat was fun.") == "resign in pencil"
@@ -476,7 +483,7 @@ def test_a_retraction_or_a_request_never_becomes_a_signature(text):
     ("text", "likely"),
     [
         ("Kreutzung", "X"), ("Hallo Ann, ich lege die Grade.", "S"), ("8. stright", "8.S"),
-        ("dwon left", "DL"), ("Rechtskruve", "DL"), ("left", "UL"), ("Great!", "None"),
+        ("dwon left", "DL"), ("Rechtskruve", "DL"), ("left", "UL"), ("X\nHow are you?", "X"), ("Great!", "None"),
         ("I went across the road", "None"), ("Is DR allowed?", "None"),
     ],
 )  # fmt: skip
@@ -579,3 +586,9 @@ def test_a_move_by_its_direction(text, result):
 def test_the_short_cut_for_a_tap_agrees_with_the_grammar():
     for words in ((number, ".", face.lower()) for number in ("1", "36") for face in Face):
         assert sentences._parts(words) == sentences.by_the_grammar(words)
+
+
+def test_a_plan_by_directions_follows_the_path():
+    (plan,) = meaning("8.S\nif 9. turn left then 10. Rechtskurve").plans
+    assert spelt(*plan) == "9.UL 10.DR"
+    assert meaning("8.S\nif 9.S then 10. nach rechts").plan_doubt.id == "reply.plan-unclear"
