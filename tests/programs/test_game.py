@@ -1,5 +1,6 @@
 """Ann has Thunderbird and reads English. Oma Hilde has Roundcube and reads German."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,11 @@ def moves_after_a_round(referee, post):
     print(referee("fetch", "--send", status=None).output)
     (path,) = Path(referee.home, "games").glob("*.ldn")
     return " ".join(str(turn.entry) for turn in parse(read(path)).game.turns)
+
+
+def is_in_ink(letter):
+    """By the opponent's letter: no signature or quote has been taken for talk."""
+    return not re.search("pencil|Bleistift|writes:|schreibt:", letter)
 
 
 def test_a_refereed_game_to_its_end(referee, post, ann, oma):
@@ -63,15 +69,13 @@ def test_a_refereed_game_to_its_end(referee, post, ann, oma):
 
     # Above the quote, where neither program sets a signature apart in the usual way.
     ann.reply("3.S", anns(is_html=True))
-    assert has("S")
+    assert has("S") and "UL Solutions" not in oma.read()
     oma.reply("Gerade", omas())
-    assert has("S")
-    assert "Lindenstraße" not in ann.read()
+    assert has("S") and is_in_ink(ann.read())
     ann.reply("X", anns())
-    assert has("X")
-    assert "UL Solutions" not in oma.read()
+    assert has("X") and is_in_ink(oma.read())
     oma.reply("Hallo Ann,\nich lege die Kreuzung.", omas(is_html=True))
-    assert has("X")
+    assert has("X") and is_in_ink(ann.read())
 
     # Below the quote, with talk: one move in pencil is withdrawn, and one is confirmed.
     ann.reply("I play the cross.\nAre you coming on Thursday?", anns(is_above=False))
@@ -82,7 +86,7 @@ def test_a_refereed_game_to_its_end(referee, post, ann, oma):
     played.pop()
     assert has()
     ann.reply("7.X", anns(is_html=True, is_above=False))
-    assert has("X")
+    assert has("X") and is_in_ink(oma.read())
     oma.reply("8. Gerade\nDonnerstag bringe ich Käsekuchen mit.", omas(is_above=False))
     assert has("S")
     assert "Oma Hilde writes: Donnerstag bringe ich Käsekuchen mit." in ann.read()

@@ -188,6 +188,8 @@ def _consent(letter: Letter, name: str, move: Text, medium: Medium) -> Iterator[
 
 
 def _pencil(letter: Letter, entry: Entry, medium: Medium) -> Iterator[Block]:
+    if isinstance(entry, Move):
+        entry = entry._replace(number=letter.record.game.number)
     until = Message("letter.pencil.for-a-day") if letter.is_over else Message("letter.pencil.until")
     yield Prose(sentences(Message("letter.pencil", move=called(entry)), until), Tone.NOTICE)
     yield _request(letter, Message("letter.pencil.withdraw"), "undo", medium)

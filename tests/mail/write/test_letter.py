@@ -263,7 +263,7 @@ def test_each_player_who_may_reply_is_told_that_talk_is_passed_on():
     ("code", "words"), [("en", ["undo", "confirm"]), ("de", ["zurück", "bestätigen"])]
 )
 def test_a_pencil_receipt_has_a_button_to_withdraw_and_one_to_confirm(code, words):
-    mail = mail_of(LOCAL, code, viewer=0, pencil=Move(Face.DR, number=7))
+    mail = mail_of(LOCAL, code, viewer=0, pencil=Move(Face.DR))
     assert replies(mail) == words and all(word in prose(mail) for word in words)
     assert re.search(r"7\.DR.{,40}(pencil|Bleistift)", prose(mail))
     ending = mail_of(ANN_AND_BOB + "S resign", code, viewer=1, pencil=Word.RESIGN)
