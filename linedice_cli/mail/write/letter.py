@@ -8,7 +8,7 @@ from ...draw.diagram import Scene, scene_of
 from ...draw.screen import is_comment, news_since, ruling_of, status_of, story
 from ...draw.text import dice, printable
 from ...draw.view import ONLOOKER, View, with_reasons
-from ...i18n import Language, Message, Text, sentences
+from ...i18n import Language, Message, Text, listed, sentences
 from ...notation.compare import PositionId, position_of
 from ...notation.record import GameRecord, write
 from ...rules.faces import Entry, Move, Word
@@ -126,7 +126,8 @@ def _opening(letter: Letter, medium: Medium) -> Iterator[Block]:
     yield from _did_you_mean(letter)
     if letter.teaches:
         is_invited = letter.viewer != ONLOOKER and not letter.is_over
-        yield Prose(_introduction(letter.writer, is_invited=is_invited))
+        opponents = _opponents(letter) if is_invited else None
+        yield Prose(sentences(_introduction(letter.writer, is_invited=is_invited), opponents))
     if letter.asks_consent:
         yield from _consent(letter, *letter.asks_consent, medium)
     if letter.pencil:
@@ -244,6 +245,7 @@ _SAID_TO_THE_READER = {
     "notice.reminder": Message("letter.you.reminder"),
     "notice.forfeit-lifted": Message("letter.you.forfeit-lifted"),
     "notice.left-the-tournament": Message("letter.you.left-the-tournament"),
+    "clock.time-is-up": Message("letter.you.time-is-up"),
     "notice.back": Message("letter.you.are-back"),
     "notice.entered-by-referee": Message("letter.you.entered-by-referee"),
 }
@@ -264,7 +266,7 @@ def _deal(letter: Letter, _medium: Medium) -> Iterator[Block]:
 def _position(letter: Letter, medium: Medium) -> Iterator[Block]:
     header, scene = letter.record.header, scene_of(letter.record.game)
     earlier, latest = _recent_story(letter)
-    latest += _beside_the_move(letter)
+    latest += _after_the_news(letter)
     has_table = bool(scene.tiles or scene.heads)
     has_picture = has_table and medium.is_html
 
@@ -310,7 +312,12 @@ def _recent_story(letter: Letter) -> tuple[list[Prose], list[Prose]]:
     return told(earlier), told(latest)
 
 
-def _beside_the_move(letter: Letter) -> Iterator[Prose]:
+def _after_the_news(letter: Letter) -> Iterator[Prose]:
+    game = letter.record.game
+    has_forfeited = any(turn.is_forfeit and turn.seat == letter.viewer for turn in game.turns)
+    was_heard = letter.record.ruling or Message("notice.passed-to-organiser") in letter.notices
+    if has_forfeited and letter.record.header.referee and not was_heard:
+        yield Prose(Message("letter.hint.protest"))
     for name, words in letter.talk:
         yield from _words_of(Message("letter.talk", name=name), words)
     if letter.pencil_of and letter.is_over:
@@ -428,6 +435,12 @@ def _introduction(writer: str, *, is_invited: bool) -> Message:
     if not is_invited:
         return Message("letter.introduction")
     return Message("letter.invitation", name=writer) if writer else Message("letter.invited")
+
+
+def _opponents(letter: Letter) -> Message | None:
+    """Unless the one who invites is the only one."""
+    names = [one.name for one in letter.record.header.setup.players if one.name != letter.reader]
+    return None if names == [letter.writer] else Message("letter.opponents", names=listed(names))
 
 
 def _legend(scene: Scene, game: GameState) -> Text:

@@ -340,3 +340,14 @@ def test_german_choices_are_words_and_so_is_what_they_write():
         labels = html.fromstring(part(mail, "html")).xpath("//a//b/text()")
         assert labels and all(re.fullmatch("[A-Z][a-z: ]+", label) for label in labels)
         assert not re.search("answers|position|challenge|out|resign", "".join(taps(mail)))
+
+
+def test_an_invitation_names_the_opponents_whom_it_is_not_from():
+    assert "You play against Ann and Cy." in prose(mail_of(COVERED, teaches=True))
+    assert "You play against" not in prose(mail_of(FIRST, teaches=True))
+
+
+def test_whoever_has_forfeited_is_told_how_to_reach_the_referee():
+    game = VERSION_2 + '[Referee "ref@example.org"] S forfeit "Bob"'
+    told = ["letter.hint.protest" in said(mail_of(game, viewer=seat)) for seat in (0, 1)]
+    assert told == [False, True]
