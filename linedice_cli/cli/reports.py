@@ -112,7 +112,8 @@ def _tell_event(event: Received) -> int:
     _say_indented(lines, "  ", err)
     is_served = click.get_current_context().params.get("send")
     needs_me = event.fate is Fate.HELD or (event.fate is Fate.UNCONFIRMED and not is_served)
-    if needs_me or (event.is_invitation and event.after):
+    is_for_the_players = Message("note.others-are-asked") in event.news
+    if (needs_me and not is_for_the_players) or (event.is_invitation and event.after):
         tell_details(Concern("", event.ref, event.game, (ACCEPT, REJECT)), event.me, "  ", err=err)
     elif event.fate is Fate.ASKED and not is_served:
         tell_details(Concern("", remedies=(Remedy("games"),)), event.me, "  ")

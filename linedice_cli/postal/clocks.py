@@ -171,7 +171,8 @@ def forfeit(request: Forfeit, game: GameRecord, history: History, now: float) ->
     name = game.game.name(game.next_seat)
     after, news = _without(game, name), Message("clock.time-is-up", name=name)
     event = Event(Happening.FORFEIT, name, news, amount=request.deadline)
-    return Decision(Fate.TAKEN, after=after, notes=(news,), effects=(Note(event),))
+    letters = (Owe(party.key, Notice((news,))) for party in history.parties)
+    return Decision(Fate.TAKEN, after=after, notes=(news,), effects=(Note(event), *letters))
 
 
 def withdraw(request: Withdraw, game: GameRecord, history: History, now: float) -> Decision:

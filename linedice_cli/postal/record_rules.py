@@ -14,7 +14,7 @@ from ..notation.compare import (
 )
 from ..notation.parsed import Comment
 from ..notation.record import GameRecord
-from ..rules.faces import Departure, Word
+from ..rules.faces import Departure, Move, Word, named
 from ..rules.game import Turn
 from ..store.db import Event, Happening, Notice
 from .decisions import (
@@ -144,7 +144,7 @@ def withdrawal(
     """`after` is the game without the move, or with another in its place."""
     name, address, _ = game.header.setup.players[pencil.seat]
     given_up, since = pencil.event.position, pencil.event.amount
-    move = View.named(chosen_turns(game)[len(pencil.before.chosen())])
+    move = _in_words(chosen_turns(game)[len(pencil.before.chosen())])
     news = Message("notice.withdrawn", name=name, move=move)
     effects: list[Effect] = [Note(Event(Happening.WITHDRAWN, name, news, position=given_up))]
     for party in history.parties:
@@ -198,7 +198,8 @@ def _put_to_the_others(
     others = (mine.header.setup.players[seat].address for seat in seats)
     receipt = told(address, Message("notice.take-back-asked"))
     return waiting._replace(
-        effects=(*receipt, *(Owe(other, Notice(is_again=True)) for other in others if other))
+        notes=(Message("note.others-are-asked"),),
+        effects=(*receipt, *(Owe(other, Notice(is_again=True)) for other in others if other)),
     )
 
 
@@ -276,10 +277,17 @@ def _builds_on_withdrawn(
 def steps_between(shorter: GameRecord, longer: GameRecord) -> Text:
     """What `longer` has and `shorter` lacks, by name. Empty if there is nothing."""
     shared = positions(shorter)
-    names: list[Text] = [View.named(turn) for turn in chosen_turns(longer)]
+    names: list[Text] = [_in_words(turn) for turn in chosen_turns(longer)]
     names.append(Message("step.ending"))
     steps = zip(names, positions(longer)[1:], strict=False)
     return listed(name for name, position in steps if position not in shared)
+
+
+def _in_words(turn: Turn) -> Text:
+    entry = turn.entry
+    if isinstance(entry, Move):
+        return named(entry.shown, View.named(turn))
+    return Message("step.resignation") if _is_resignation(turn) else View.named(turn)
 
 
 def is_backlog(origin: Origin, history: History) -> bool:

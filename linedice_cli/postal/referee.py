@@ -5,12 +5,12 @@ Nobody reads the output of a timer, so all that needs the organiser goes into a 
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..draw.text import quoted
 from ..errors import LineDiceError
-from ..games.names import as_typed
 from ..games.storage import GameRef
 from ..i18n import Message, listed
 from ..store.db import Circular, Event, Fact, Happening, Notice
@@ -220,7 +220,11 @@ def _paragraphs(shelf: Shelf, news: list[Concern]) -> Iterator[Message]:
 
 def _command(remedy: Remedy, concern: Concern) -> str:
     is_about_a_game = concern.game and remedy.verb not in ("setup", "people")
-    game = as_typed(concern.ref) if concern.ref and is_about_a_game else concern.game
+    # It is typed in another folder than the timer's, where only the id or the whole path holds.
+    is_an_option = concern.ref and str(concern.game).startswith("-")
+    game = quoted(
+        os.path.abspath(concern.ref.path) if concern.ref and is_an_option else concern.game or ""
+    )
     sends = "--send" if remedy.verb in ("end", "undo", "move", "new --rematch") else ""
     words = ("linedice", remedy.verb, is_about_a_game and game, *map(quoted, remedy.more), sends)
     return " ".join(word for word in words if word)

@@ -55,7 +55,7 @@ def test_held_mail_is_mailed_once_with_the_command_that_settles_it(club, clock):
     clock.advance(2)
     club.fetch()
     (note,) = club.for_rita()
-    assert "eve@example.org" in note and f"linedice accept {club.file.name} --reject" in note
+    assert "eve@example.org" in note and f"linedice accept {club.record.header.id} --reject" in note
 
 
 @pytest.mark.parametrize(
