@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from ..errors import FileError, UsageError
 from ..i18n import Message
 from . import swiss
-from .tournament import is_held_back as is_held_back
-from .tournament import load_schedule, locked_schedules, save_schedule, schedule_path
+from .tournament import is_held_back, load_schedule, locked_schedules, save_schedule, schedule_path
 
 _OVER = ("finished", "cancelled", None)
 
