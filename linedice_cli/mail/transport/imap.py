@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from email import policy
-from email.parser import HeaderParser
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -171,7 +169,6 @@ _FIELDS = (
     "MESSAGE-ID CONTENT-TYPE X-FAILED-RECIPIENTS X-LINEDICE-POSITION X-LINEDICE-KEY)]"
 )
 _OURS = re.compile(r"(?i)line[\s_]*dice|\.ldn\b")
-_ADDRESS = re.compile(r'[^\s<>(),;:"@]+@[^\s<>(),;:"@]+')
 _BOUNCE = re.compile(
     r"(?im)multipart/report|^x-failed-recipients:|^from:.*(\bmailer-daemon\b|\bpostmaster@|<>)"
 )
@@ -181,8 +178,6 @@ _OVERWORKED = re.compile(r"(?i)\[(OVERQUOTA|LIMIT|THROTTLED)\]|throttl|bandwidth
 # the headers of all new mail, but on a first visit only at those of this many of the newest.
 _NEWEST = 200
 _SMALL = 1 << 18
-# The standard library takes quadratic time on some long headers.
-_LONGEST_HEADER = 2000
 _UIDS_AT_ONCE = 200
 _DAY = 86400
 _GMAIL, _GMAIL_LABELS = "X-GM-EXT-1", b"X-GM-LABELS"
@@ -386,17 +381,14 @@ class _Head(NamedTuple):
         fields = next((value for key, value in data.items() if key.startswith(b"BODY[")), None)
         if not isinstance(fields, bytes):
             return None
-        text = fields.decode(errors="replace")
-        headers = HeaderParser().parsestr(text).items()
-        raw = {name.lower(): value[:_LONGEST_HEADER] for name, value in headers}
-        senders = []
-        for name in ("from", "reply-to", "x-original-from"):
-            # Only a sieve: who really wrote is settled when the mail is read.
-            senders += reversed(_ADDRESS.findall(raw.get(name, "")))
-        subject = str(policy.default.header_fetch_parse("Subject", raw.get("subject", "")))
+        senders, subject = [], ""
+        with suppress(LineDiceError):
+            headers = mime.parse(fields)
+            senders = mime.addresses(headers, "From", "Reply-To", "X-Original-From")
+            subject = mime.header(headers, "Subject")
         labels = {label.lower() for label in data.get(_GMAIL_LABELS) or () if type(label) is bytes}
         size = data.get(b"RFC822.SIZE") or 0
-        return cls(text, senders, subject, size, _arrival(data), labels)
+        return cls(fields.decode("latin-1"), senders, subject, size, _arrival(data), labels)
 
 
 class _Folder:

@@ -37,7 +37,7 @@ _TRY_AGAIN_STATUS = 75  # EX_TEMPFAIL
 _BATCH_FILES = (".bat", ".cmd")
 _BATCH_SYNTAX = frozenset('"%&|<>^!()')
 
-# Providers give their limits any code, so the words decide. The first of these that fits counts.
+# Providers give their limits any code, so the words decide.
 _SENDING_LIMIT = re.compile(
     r"(?i)\b[45]\.4\.5\b|\b(send\w*|submission|outgoing|outbound|daily|hourly)\b[\w -]{0,20}?"
     r"\b(limit|quota|rate)|submissionquota|sendelimit|versandlimit"

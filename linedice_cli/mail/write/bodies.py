@@ -119,7 +119,8 @@ def _lines(block: Block, language: Language) -> list[str]:
 
     match block:
         case Prose(text, Tone.SAID):
-            return [f"> {line}" for line in paragraph(text)]
+            parts = (part for line in prose_lines(text, language) for part in wrapped(line, _WIDTH))
+            return [f"> {no_move(part, language)}" for part in parts]
         case Prose(text):
             return paragraph(text)
         case Marker(line):

@@ -255,7 +255,7 @@ def test_bounces_and_a_groups_mail_are_let_through_though_they_name_no_game(read
         "broken": "From: bob@\r\nReply-To: =?x?b?=?= (((",
     }
     for name, head in heads.items():
-        reader.put(name, head=head, subject="Hello =?nothing?q?=ff?=")
+        reader.put(name, head=head, subject=r"=?unicode_escape?q?\ud800?= =?nothing?q?=ff?=")
     assert reader.read() == reader.look_since(LONG_AGO) == list(heads)[:4]
 
 
