@@ -452,7 +452,10 @@ def _note_sender(game: MailedGame, decision: Decision, cause: Cause | None) -> N
         log.change_reader(address, last_mail=envelope.message_id)
     if envelope.is_from_linedice and not (waits or origin.sender.is_me):
         if address and origin.sender.is_referee and envelope.reply_keys:
-            log.change_reader(address, their_key=envelope.reply_keys[0])
+            key = envelope.reply_keys[0]
+            log.change_reader(
+                address, their_key=key, first_key=log.reader(address).first_key or key
+            )
         writer = "".join(record.game.name(seat) for seat in origin.sender.seats[:1])
         said = (*envelope.talk, (writer, envelope.note))
         _add_events(game, [noted(Happening.REMARK, n, text=t) for n, t in said if t], record, cause)
@@ -461,7 +464,9 @@ def _note_sender(game: MailedGame, decision: Decision, cause: Cause | None) -> N
         # Whoever has answered the position before had it.
         log.note_has(address, str(position_of(game.record)), cause.time)
     for one in _having(record, decision, cause):
-        log.note_has(one, str(position_of(record)), cause.time)
+        # Another player's letter has not brought them their key.
+        if one == address or log.reader(one).has_key or not cause.me.referees(record.header):
+            log.note_has(one, str(position_of(record)), cause.time)
 
 
 def _having(record: GameRecord, decision: Decision, cause: Cause) -> list[str]:

@@ -96,9 +96,14 @@ def take_holiday(request: TakeHoliday, game: GameRecord, history: History, now: 
     begins = min(origin.arrived or now, now)
     until = request.until or begins + (request.days or 0) * DAY
     absence = Absence(address_key(address or ""), name, begins, until)
-    if is_typed and is_repeat(absence, history.absences, history.last_written):
+    here = (Absence("", *one[1:]) for one in history.holidays)
+    if is_typed and is_repeat(absence, (*history.absences, *here), history.last_written):
         return Decision(reason=Message("nothing.away-already", name=name))
-    away = (BeAway(absence, is_typed),) if address and seat in origin.sender.seats else ()
+    away: tuple[Effect, ...] = ()
+    if origin.is_for_one_game and is_typed and not origin.sender.is_me:
+        away = told_once(address, Message("notice.away-here-only"), position_of(game), history)
+    elif address and seat in origin.sender.seats and not origin.is_for_one_game:
+        away = (BeAway(absence, is_typed),)
     if game.game.is_over or seat not in game.game.active:
         return Decision(effects=away if is_typed else ())
 

@@ -50,7 +50,7 @@ def decide_mail(
     decision = plans.with_plans_dropped(decision, origin, requests, history)
     return (
         _unentitled(origin, requests, decision, game, history)
-        or _unproven(origin, requests, decision, game)
+        or _unproven(origin, requests, decision, game, history)
         or _off_the_known_line(origin, decision, history)
     )
 
@@ -129,11 +129,17 @@ def _unentitled(
 
 
 def _unproven(
-    origin: Origin, requests: list[Mailed], decision: Decision, game: GameRecord
+    origin: Origin, requests: list[Mailed], decision: Decision, game: GameRecord, history: History
 ) -> Decision | None:
     """Mail that anybody could have written changes nothing, until its sender has owned to it."""
-    if origin.is_proven or origin.is_accepted or decision.fate is Fate.EARLY:
+    if origin.is_accepted:
         return None
+    if origin.proof is Proof.REFEREES_ADDRESS and _changes_my_part(decision, game, history):
+        return held(Message("held.not-my-referee"))
+    if origin.is_proven:
+        return None
+    if decision.fate is Fate.EARLY:
+        return Decision(Fate.EARLY, decision.reason)
     if not (decision.after or decision.effects or decision.fate.waits):
         return decision._replace(is_final=False)
     if origin.proof is Proof.MY_OWN_ADDRESS:
@@ -142,12 +148,24 @@ def _unproven(
         return None
     if not decision.after and any(isinstance(one, kinds.AutomaticMail) for one in requests):
         # A machine is never written to, and all that it can do is to keep a forfeit away.
-        is_held = decision.fate is Fate.HELD and decision.reason
-        return held(Message("held.without-key", reason=is_held)) if is_held else None
+        if decision.fate is Fate.HELD and decision.reason:
+            return held(Message("held.without-key", reason=decision.reason))
+        notes = (one for one in decision.effects if isinstance(one, Note))
+        doubts = tuple(one for one in notes if one.event.kind == Happening.UNSETTLED)
+        return Decision(reason=decision.reason, effects=doubts)
     asked = _asked_for(decision, game)
     return Decision(
         Fate.UNCONFIRMED, Message("held.unconfirmed", name=origin.sender.name, asked=asked)
     )
+
+
+def _changes_my_part(decision: Decision, game: GameRecord, history: History) -> bool:
+    """I would pass that on to my referee, under my own key."""
+    after = decision.after
+    if not after or (game.header.seal and not after.ends_off_the_table):
+        return False
+    is_mine = any(one.seat == history.my_seat for one in chosen_turns(after)[len(game.chosen()) :])
+    return is_mine or position_of(game) not in positions(after)
 
 
 def _asked_for(decision: Decision, game: GameRecord) -> Text:

@@ -141,14 +141,18 @@ class Inbox:
             return self.unjudged(arrival, None, decision.reason, decision.fate)
 
         time = min(arrival.arrived or shelf.now(), shelf.now())
+        # What has been played in a game that I referee needs its player's word, like any move.
+        is_unseen = arrival.arrived is not None and not (is_invitation or is_accepted)
+        if is_unseen and me.referees(theirs.header) and not theirs.header.seal:
+            theirs = theirs.before(0)
         game = apply.add_game(shelf, theirs, time, is_invitation=is_invitation)
         if arrival.arrived is None:
             apply.make_mine(game, me)
-        # No key can have been sent for a game that is new to me.
-        arrival = arrival.changed(is_disputed=False, confirmed_by=sender.address)
+        arrival = arrival.changed(is_disputed=False)
         report, kept = self.apply(arrival, game, is_accepted=is_accepted)
         saved = Message("note.invitation") if is_invitation else Message("note.new-game")
-        news = (saved, *story(theirs, max(theirs.chosen(), default=0)), *report.news)
+        so_far = () if report.after else story(theirs, max(theirs.chosen(), default=0))
+        news = (saved, *so_far, *report.news)
         fate = Fate.TAKEN if report.fate is Fate.NOTHING_NEW else report.fate
         return Applied(report._replace(fate=fate, news=news, after=report.after or theirs), kept)
 
@@ -284,6 +288,10 @@ def judge(
         is_accepted=is_accepted, proof=proof, was_kept=was_kept
     )
     history = game.history(me)
+    if not (history.is_referee or is_accepted or arrival.vouched):
+        is_in_my_name = sender.is_me and arrival.arrived is not None
+        has_keys = shelf.people.has_used_key(sender.address or "")
+        origin = origin._replace(is_for_one_game=is_in_my_name or has_keys)
     was_forfeited = (
         any(turn.is_forfeit for turn in chosen_turns(mine)) or mine.cancelled is not None
     )
@@ -298,6 +306,9 @@ def judge(
     if arrival.is_answered and not (envelope.is_from_linedice or envelope.is_bounce):
         meaning = meaning_of(envelope, _situation(arrival, origin, game, history))
     decision = decide_mail(origin, requests_in(arrival, origin, meaning, mine), mine, history, now)
+    if mine.header.referee and not sender.is_referee:
+        # Only the referee says what others have said.
+        arrival = arrival.changed(envelope=envelope._replace(talk=()))
     cause = Cause(arrival, origin, me, min(arrival.arrived or now, now))
     return Judged(decision, cause, meaning, history.remembered is not None)
 
@@ -340,7 +351,13 @@ def _identified(arrival: Arrival, game: MailedGame, me: Me) -> tuple[Sender, Pro
     if arrival.confirmed_by and not arrival.vouched:
         return at(arrival.confirmed_by), Proof.ENOUGH
     sender = _claimed_sender(arrival, game.record, me, shelf)
-    if not (game.id and me.referees(header)) or arrival.vouched or arrival.is_handed_over:
+    if not game.id or arrival.vouched or arrival.is_handed_over:
+        return sender, Proof.ENOUGH
+    if not me.referees(header):
+        # These two may enter my moves, which I would then pass on under my own key.
+        my_key = game.log.reader(header.referee or "").first_key
+        if my_key and my_key not in envelope.reply_keys and (sender.is_referee or sender.is_me):
+            return sender, Proof.REFEREES_ADDRESS if sender.is_referee else Proof.MY_OWN_ADDRESS
         return sender, Proof.ENOUGH
     addresses = filter(None, (*(player.address for player in header.setup.players), header.referee))
     owners, by_reply = shelf.people.key_owners(envelope, game.id, addresses), at(envelope.reply_to)
@@ -358,7 +375,8 @@ def _identified(arrival: Arrival, game: MailedGame, me: Me) -> tuple[Sender, Pro
         return sender, Proof.ENOUGH
     reader = game.log.reader(sender.address)
     # Their letter may be from before there were keys.
-    has_only_old_letters = reader.since is not None and not reader.has_key
+    old_letters = (one for one in game.log.events(Happening.HAD) if one.address == reader.address)
+    has_only_old_letters = not reader.has_key and any(old_letters)
     is_expected = shelf.people.has_used_key(sender.address) and not has_only_old_letters
     is_borrowed = not at(envelope.sender).takes_part
     lacks = shelf.caller.settings.require_keys or is_expected or is_borrowed
@@ -441,7 +459,7 @@ def _report(judged: Judged, game: MailedGame, before: GameRecord, more: list[Mes
         game.ref,
         None if arrival.is_handed_over or envelope.is_bounce else sender.name,
         (*_news(before, decision.after), *decision.notes, *said, *more),
-        _shown_text(arrival) if is_shown else (),
+        _shown_text(arrival, meaning.lines) if is_shown else (),
         decision.after,
         me,
         decision.is_final,
@@ -463,8 +481,8 @@ def _news(before: GameRecord, after: GameRecord | None) -> list[Text]:
     return news
 
 
-def _shown_text(arrival: Arrival) -> tuple[str, ...]:
+def _shown_text(arrival: Arrival, lines: tuple[str, ...] = ()) -> tuple[str, ...]:
     envelope = arrival.envelope
     if envelope.is_from_linedice and envelope.note:
         return (envelope.note,)
-    return tuple(line[:_SHOWN_LENGTH] for line in envelope.own.lines[:_SHOWN_LINES])
+    return tuple(line[:_SHOWN_LENGTH] for line in (lines or envelope.own.lines)[:_SHOWN_LINES])

@@ -16,15 +16,19 @@ if TYPE_CHECKING:
     from ..mail.read.reply import Meaning
     from .arrivals import Arrival
 
+_LONGEST_PROTEST = 2000
+
 
 class Proof(Enum):
-    """What a mail shows of being from its sender. Only a referee asks for more than From."""
+    """What a mail shows of being from its sender. Without a referee, From is enough."""
 
     ENOUGH = auto()
     KEY = auto()
     LACKING = auto()
     MY_OWN_ADDRESS = auto()
     """There is nobody to ask but me."""
+    REFEREES_ADDRESS = auto()
+    """Without the key that my referee's letters had. They may have lost their secret."""
 
 
 class Origin(NamedTuple):
@@ -42,10 +46,12 @@ class Origin(NamedTuple):
     """I have been told why it was held, and take it all the same."""
     proof: Proof = Proof.ENOUGH
     was_kept: bool = False
+    is_for_one_game: bool = False
+    """It shows no key, so it cannot speak for its sender in the games that have keys."""
 
     @property
     def is_proven(self) -> bool:
-        return self.proof in (Proof.ENOUGH, Proof.KEY)
+        return self.proof in (Proof.ENOUGH, Proof.KEY, Proof.REFEREES_ADDRESS)
 
 
 class Aside(NamedTuple):
@@ -213,7 +219,7 @@ def requests_in(
     if envelope.is_automatic and not (origin.is_accepted and meaning.entries):
         automatic = AutomaticMail(origin, bool(meaning.entries), envelope.is_out_of_office)
         return [*_about_records(arrival, origin, False), automatic]
-    records = _about_records(arrival, origin, bool(envelope.own.lines))
+    records = _about_records(arrival, origin, bool(meaning.lines))
     return records + _typed(arrival, origin, meaning, mine)
 
 
@@ -264,7 +270,9 @@ def _typed(
         requests.append(KeepPlans(origin, meaning.plans, meaning.plan_doubt))
     is_a_file = not envelope.key and theirs is not None and not arrival.copies.is_quoted
     if doubt or not (requests or is_a_file):
-        said = (meaning.hesitates, meaning.talk, envelope.is_unreadable)
+        # The organiser gets all of it, also the sentences that name a move.
+        talk = meaning.talk and " ".join(meaning.lines)[:_LONGEST_PROTEST]
+        said = (meaning.hesitates, talk, envelope.is_unreadable)
         requests.append(Unclear(origin, doubt, meaning.likely, may_answer, *said))
     return requests
 

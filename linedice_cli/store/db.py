@@ -153,7 +153,9 @@ class Reader(NamedTuple):
     has_key: bool = False
     """I have sent them this game's reply key."""
     their_key: str = ""
-    """The reply key that they, as the referee, have sent me."""
+    """The reply key that they, as the referee, have last sent me."""
+    first_key: str = ""
+    """The first such key. Anybody can send me another, but only the referee knows this one."""
 
 
 class Handled(NamedTuple):

@@ -40,7 +40,7 @@ CREATE TABLE readers (copy INTEGER NOT NULL, address TEXT NOT NULL, position TEX
     latest_stamp INTEGER NOT NULL DEFAULT 0, take_back_stamp INTEGER NOT NULL DEFAULT 0,
     answers INTEGER NOT NULL DEFAULT 0, answers_at TEXT, last_mail TEXT,
     has_key INTEGER NOT NULL DEFAULT 0, their_key TEXT NOT NULL DEFAULT '',
-    PRIMARY KEY (copy, address));
+    first_key TEXT NOT NULL DEFAULT '',    PRIMARY KEY (copy, address));
 CREATE INDEX readers_heard ON readers (address, heard);
 CREATE TABLE handled (copy INTEGER NOT NULL, mail TEXT NOT NULL, fate TEXT NOT NULL,
     reason MESSAGE TEXT, reached TEXT, is_saved INTEGER NOT NULL, PRIMARY KEY (copy, mail));
@@ -266,7 +266,7 @@ def _from_2(database: sqlite3.Connection, now: float) -> int:
     )
     run(
         "REPLACE INTO readers SELECT copy, address_key(address), position, since, paused, "
-        "reminded, heard, latest_stamp, take_back_stamp, answers, answers_at, NULL, 0, '' "
+        "reminded, heard, latest_stamp, take_back_stamp, answers, answers_at, NULL, 0, '', '' "
         "FROM old_readers"
     )
     run(
