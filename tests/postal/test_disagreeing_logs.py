@@ -89,7 +89,9 @@ def test_a_restored_file_is_reported_and_mended(ann, office):
     game_file(ann).write_text(backup)
     office.put(ANN, untied(ann, "S"))
     assert "concern.lost-moves" in ann("fetch", "--send", status=1).said
-    assert moves(ann) == "S" and not office.smtp.queue and "2.X (cross) and 3.S" in ann("games").stdout
+    assert (
+        moves(ann) == "S" and not office.smtp.queue and "2.X (cross) and 3.S" in ann("games").stdout
+    )
     ann("accept", "bob")
     assert moves(ann) == "S X S S" and read(f"{game_file(ann)}.bak") == backup
 

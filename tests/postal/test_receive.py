@@ -522,7 +522,9 @@ def test_two_moves_can_be_taken_back_at_once(run, receive, user):
     bob("send", "bob/g.ldn", "--as", "Bob", "--eml", "bob/out.eml")
     bob("undo", "bob/g.ldn")
     bob("undo", "bob/g.ldn", "--eml", "bob/out.eml")
-    assert "7.DR (down-right) and 8.DL" in receive(Path("bob/out.eml").read_bytes(), status=1).stderr
+    assert (
+        "7.DR (down-right) and 8.DL" in receive(Path("bob/out.eml").read_bytes(), status=1).stderr
+    )
 
 
 def test_i_am_remembered_when_i_resign_and_warned_when_i_move_for_another(run, receive):
