@@ -125,8 +125,9 @@ def new(
     game_options = creation.GameOptions(**given)
     if bool(rematch) == bool(players):
         raise UsageError(Message("new.name-the-players"))
-    if rematch:
-        earlier = options.load_game(rematch, game).record
+    old = options.load_game(rematch, game) if rematch else None
+    if old:
+        earlier = old.record
         is_result_alone = earlier.game.is_result_alone
         players, kept = creation.rematch(
             earlier.header, game_options, is_result_alone=is_result_alone
@@ -150,7 +151,8 @@ def new(
         say(*story(record, 0), "")
         emit(position(view_of(record, me), style_for(unicode)))
     if how.is_wanted:
-        send_after([GameRef(path)], me, how)
+        old_file = old.ref if old and old.piped is None else None
+        send_after([GameRef(path)], me, how, rematch_of=old_file)
     if winner is None:
         emit(next_steps(GameRef(path), record, offer_sending=not how.is_wanted))
 
