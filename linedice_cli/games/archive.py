@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import accumulate, groupby, islice
+from operator import itemgetter
 from typing import NamedTuple
 
 from ..draw.screen import ruling_of, status_of
@@ -100,10 +101,7 @@ class Archive:
         self._columns: dict[str, list[str]] = {}
         paths = list(paths)
         self._bundles = {bundle.key: bundle for bundle in self._bundles_in(paths)}
-        # Windows lets every time of a file be put back, so there open games are always compared.
-        index = FileIndex(
-            _scope(paths), self._summary, lambda one: os.name == "nt" and one[2], "archives"
-        )
+        index = FileIndex(_scope(paths), self._summary, itemgetter(2), "archives")
         stamps = {key: bundle.stamp for key, bundle in self._bundles.items() if bundle.stamp}
         known = index.summaries(stamps) if stamps else {}
         self.trouble = index.trouble

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
@@ -237,6 +238,9 @@ class GameFolder:
             for number, row in enumerate(self._rows.get(path, ())):
                 for key in row[kind]:
                     del places[key][path, number]
+        ids_inside = self._ids_inside
+        if path not in self._outside:
+            ids_inside.subtract(row[1][0] for row in self._rows.get(path, ()))
         rows = self._index.examined(path)
         if rows is None:
             self._rows.pop(path, None)
@@ -245,6 +249,8 @@ class GameFolder:
         if path not in self._rows and not path.startswith(self._root):
             self._outside.add(path)
         self._rows[path] = rows
+        if path not in self._outside:
+            ids_inside.update(row[1][0] for row in rows)
         for kind, places in self._places.items():
             _enter(places, kind, [(path, rows)])
 
@@ -253,10 +259,18 @@ class GameFolder:
         """By absolute path."""
         found = _stamps_in(self._root, is_deep=bool(self.folder))
         seen = set()
+
+        @cache
+        def prefixes(folder: str) -> tuple[str, str]:
+            absolute = os.path.join(os.path.abspath(folder), "")
+            return absolute, self._inside(absolute)
+
         for given in self._elsewhere:
-            if given in found or self._inside(path := os.path.abspath(given)) in found:
+            folder, name = os.path.split(given)
+            absolute, inside = prefixes(folder)
+            if given in found or inside + name in found:
                 continue
-            status = status_of_file(path)
+            status = status_of_file(path := absolute + name)
             if status and (identity := (status.st_dev, status.st_ino or path)) not in seen:
                 seen.add(identity)
                 found[path] = stamp_of(status)
@@ -264,6 +278,11 @@ class GameFolder:
         rows = self._index.summaries(found)
         self._outside &= rows.keys()
         return rows
+
+    @cached_property
+    def _ids_inside(self) -> Counter[str | None]:
+        inside = (rows for path, rows in self._rows.items() if path not in self._outside)
+        return Counter(row[1][0] for rows in inside for row in rows)
 
     def _places_by(self, kind: int) -> _Places:
         if kind not in self._places:
@@ -285,7 +304,7 @@ class GameFolder:
     def _counts(self, path: str, row: Row) -> bool:
         if path not in self._outside or row[1][0] is None:
             return True
-        return all(other in self._outside for other, _ in self._places_by(IDS)[row[1][0]])
+        return not self._ids_inside.get(row[1][0])
 
     def _shown(self, path: str) -> str:
         """The path as the user would write it, who has named the folder."""

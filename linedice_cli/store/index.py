@@ -30,13 +30,14 @@ JOINT = "\0"
 """Between the paths of files that share one summary. The index takes that for a path."""
 # The coarsest file systems count in steps of two seconds, and may give two edits the same time.
 _SETTLING_NANOSECONDS = 3 * 10**9
+_HAS_CHANGE_TIME = os.name != "nt"
 
 
 class FileIndex(Generic[Summary]):
     """A summary of each file, made of strings, bytes, numbers and tuples.
 
-    `summarise` reads a file. The bytes of one that `is_watched` are compared in every run, which
-    also finds an edit whose times were put back on a system that lets all of them be set.
+    `summarise` reads a file. One that `is_watched` is likely to change. On Windows, which lets all
+    of a file's times be put back, its bytes are compared in every run.
     """
 
     def __init__(
@@ -53,7 +54,10 @@ class FileIndex(Generic[Summary]):
         self._settled: dict[str, tuple[int, int, Summary]] = {}
         """By path: the file's stamp, the checksum of its bytes, and its summary."""
         self._watched: dict[str, tuple[int, int, Summary]] = {}
-        """The same, of the files whose stamp is not trusted. A move rewrites only these few."""
+        """The same, of the watched and the new files, so that a move rewrites only these.
+
+        A stamp that cannot be trusted is 0.
+        """
 
     def summaries(self, stamps: Mapping[str, int]) -> dict[str, Summary]:
         """Of these files, which are all that there are now. Unreadable ones are left out."""
@@ -62,7 +66,7 @@ class FileIndex(Generic[Summary]):
         summaries = {}
         try:
             for path, stamp in stamps.items():
-                row = settled.get(path)
+                row = settled.get(path) or watched.get(path)
                 if row and row[0] == stamp:
                     summaries[path] = row[2]
                 elif (summary := self.examined(path)) is not None:
@@ -91,10 +95,11 @@ class FileIndex(Generic[Summary]):
             summary = row[2] if row and row[1] == checksum else self._summarise(path)
         except FileError:
             return None
-        if age > _SETTLING_NANOSECONDS and not self._is_watched(summary):
-            self._settled[path] = joined(list(map(stamp_of, statuses))), checksum, summary
+        stamp = joined(list(map(stamp_of, statuses))) if age > _SETTLING_NANOSECONDS else 0
+        if stamp and not self._is_watched(summary):
+            self._settled[path] = stamp, checksum, summary
         else:
-            self._watched[path] = 0, checksum, summary
+            self._watched[path] = stamp if _HAS_CHANGE_TIME else 0, checksum, summary
         return summary
 
     def _stored(self, path: str) -> dict[str, Any]:

@@ -180,7 +180,7 @@ def test_finished_games_are_neither_read_nor_unpacked_again(monkeypatch, settled
         31,
         2,
     )
-    assert (len(replayed), len(read), len(unpacked)) == (0, 1, 1)
+    assert (len(replayed), len(read), len(unpacked)) == (0, os.name == "nt", 1)
     put("games/open.ldn", game("open", "1.S 2.S"))
     assert (scanned().open_entries()[0].number, settled_part.stat().st_ino) == (2, inode)
 
@@ -203,6 +203,7 @@ def test_an_edit_of_the_same_size_with_its_time_put_back(text, is_old, request):
 def test_an_edit_that_leaves_no_trace_in_the_file_system(text, is_old, monkeypatch, request):
     if is_old:
         request.getfixturevalue("settled")
+    monkeypatch.setattr(index, "_HAS_CHANGE_TIME", False)
     for module in (index, folder_module):
         monkeypatch.setattr(module, "stamp_of", lambda _status: 1)
     for id in "ab":
