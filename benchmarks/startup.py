@@ -22,6 +22,9 @@ def main() -> None:
         # From now on the mail log knows the game, and must be told of each change.
         cost_of(LINEDICE, "send", path, *player, "--eml", folder / "turn.eml")
         _compare("move in a game by mail", move, [LINEDICE, "undo", path, *player])
+        # Anything but ASCII loads ftfy.
+        path.write_text("Grüße!\n" + path.read_text(encoding="utf-8"), encoding="utf-8")
+        _compare("the same with an umlaut", move, [LINEDICE, "undo", path, *player])
 
 
 def _compare(what: str, move: list[object], undo: list[object]) -> None:
@@ -37,7 +40,7 @@ def _compare(what: str, move: list[object], undo: list[object]) -> None:
         # The first run fills the cache.
         moves, imports = ([getattr(c, measure) for c in runs[1:]] for runs in (ours[code], bare))
         title = f"{what}, in {code} / import click, lark: {measure} time"
-        tell_ratio(title, moves, imports, "<= 1.25", "s")
+        tell_ratio(title, moves, imports, "<= 1.5", "s")
 
 
 if __name__ == "__main__":
