@@ -25,7 +25,6 @@ from ..notation.record import GameRecord, write
 from ..store import files
 from ..store.db import BOUNCED, Event, Handled, Happening, Kept, Notice, OwedLetter
 from ..store.mail_log import KeptMail
-from .decide import decide
 from .decisions import (
     DAY,
     MOST_ANSWERS,
@@ -43,15 +42,15 @@ from .decisions import (
     SetPlans,
     StopLetters,
     noted,
+    steps_between,
 )
 from .game import Caller, MailedGame, Shelf, open_shelf
 from .parties import Party, readers_of, writer_of
-from .record_rules import steps_between
 from .reports import ACCEPT, REJECT, Concern, Played, as_message
-from .requests import Origin, Proof, Request
 
 if TYPE_CHECKING:
     from .arrivals import Arrival
+    from .requests import Origin, Request
 
 _EARLY_SECONDS = 90 * DAY
 _MOST_FOR_A_GAME = {Fate.EARLY: 50, Fate.ASKED: 10, Fate.WISH: 6}
@@ -66,7 +65,7 @@ class Cause(NamedTuple):
     """The mail behind a decision."""
 
     arrival: "Arrival"
-    origin: Origin
+    origin: "Origin"
     me: Me
     time: float
 
@@ -90,8 +89,11 @@ def locked(game: MailedGame) -> Iterator[Loaded]:
             yield loaded
 
 
-def carry_out(game: MailedGame, request: Request, *, with_backup: bool = False) -> Decision:
+def carry_out(game: MailedGame, request: "Request", *, with_backup: bool = False) -> Decision:
     """The road of all that changes a game with no mail."""
+    # `move` needs this module and none of the rules.
+    from .decide import decide
+
     with locked(game) as loaded:
         decision = decide(request, loaded.record, game.history(), game.shelf.now())
         if decision.after and with_backup:
@@ -102,7 +104,7 @@ def carry_out(game: MailedGame, request: Request, *, with_backup: bool = False) 
     return decision
 
 
-def played(game: MailedGame, request: Request) -> Played | None:
+def played(game: MailedGame, request: "Request") -> Played | None:
     """Carry it out, and tell of it if it has changed the game."""
     known = len(game.record.game.turns)
     decision = carry_out(game, request)
@@ -446,7 +448,7 @@ def _note_sender(game: MailedGame, decision: Decision, cause: Cause | None) -> N
     ):
         log.change_reader(address, heard=cause.time)
         log.forgive_bounce(address)
-        if origin.proof is Proof.KEY:
+        if origin.has_key:
             log.note_key(address, is_used=True)
     if address and envelope.message_id and not waits:
         log.change_reader(address, last_mail=envelope.message_id)

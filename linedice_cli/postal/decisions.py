@@ -8,10 +8,12 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from ..addresses import address_key
-from ..i18n import Message
+from ..draw.view import View
+from ..i18n import Message, Text, listed
 from ..notation.compare import PositionId, chosen_turns, positions
 from ..notation.record import GameRecord
-from ..rules.faces import Entry
+from ..rules.faces import Departure, Entry, Move, Word, named
+from ..rules.game import Turn
 from ..store.db import Absence, Event, Handled, Happening, Holiday, Kept, Notice, PlanLine, Reader
 from .parties import Party, computer_seat
 
@@ -249,3 +251,23 @@ def told_once(
     if not address or news.id in before:
         return ()
     return (noted(Happening.ANSWERED, detail=news), *told(address, news))
+
+
+def steps_between(shorter: GameRecord, longer: GameRecord) -> Text:
+    """What `longer` has and `shorter` lacks, by name. Empty if there is nothing."""
+    shared = positions(shorter)
+    names: list[Text] = [in_words(turn) for turn in chosen_turns(longer)]
+    names.append(Message("step.ending"))
+    steps = zip(names, positions(longer)[1:], strict=False)
+    return listed(name for name, position in steps if position not in shared)
+
+
+def in_words(turn: Turn) -> Text:
+    entry = turn.entry
+    if isinstance(entry, Move):
+        return named(entry.shown, View.named(turn))
+    return Message("step.resignation") if is_resignation(turn) else View.named(turn)
+
+
+def is_resignation(turn: Turn) -> bool:
+    return turn.entry is Word.RESIGN or (isinstance(turn.entry, Departure) and not turn.is_forfeit)

@@ -23,13 +23,13 @@ from ..store.db import LAST_TIME, NO_COPY, Fact, Kept, log_in_memory
 from ..store.game_log import JOURNAL_FOLDER, GameLog
 from ..store.mail_log import MailLog, open_mail_log, path_of
 from ..store.settings import Settings
-from .clocks import Clock
 from .decisions import DAY, Fate, History
 from .parties import Party, header_of, readers_of, writer_of
-from .people import People
 
 if TYPE_CHECKING:
     from ..games.folder import GameEntry, GameFolder
+    from .clocks import Clock
+    from .people import People
 
 _SET_BACK = 3600
 _LAST_RUN, _FALLEN = "last-run", "clock-fell"
@@ -166,8 +166,12 @@ class MailedGame:
         except LineDiceError:
             return lacking
 
-    def clock(self, seat: int | None, position: str, starting: float | None = None) -> Clock | None:
+    def clock(
+        self, seat: int | None, position: str, starting: float | None = None
+    ) -> "Clock | None":
         """None while it does not run. `starting` is for the letter that is about to start it."""
+        from .clocks import Clock
+
         limit, row = self.header.time_limit, self.log.row
         if not limit or seat is None or self.is_invitation:
             return None
@@ -186,7 +190,7 @@ class MailedGame:
             return None if starting is None else Clock(starting, seconds, holidays)
         return Clock(reader.since, seconds, holidays, reader.paused, reader.reminded)
 
-    def running_clock(self) -> Clock | None:
+    def running_clock(self) -> "Clock | None":
         return self.clock(self.entry.next_seat, self.entry.position)
 
     def awaited(self) -> Party | None:
@@ -226,7 +230,6 @@ class Shelf:
 
     def __init__(self, log: MailLog, caller: Caller, *, is_serving: bool = False) -> None:
         self.log, self.caller, self.me, self.now = log, caller, caller.me, caller.clock
-        self.people = People(log.people, caller.me, caller.language)
         self.is_serving = is_serving
         """Whether mail goes out by itself, as it may on a second computer too."""
         self.has_clock_just_fallen = False
@@ -239,6 +242,12 @@ class Shelf:
         settings, into = self.caller.settings, self.caller.into
         elsewhere = () if into else self.log.copies.files_outside(settings.games_folder)
         return GameFolder(settings, elsewhere, into)
+
+    @cached_property
+    def people(self) -> "People":
+        from .people import People
+
+        return People(self.log.people, self.me, self.caller.language)
 
     def at(self, ref: GameRef, game_id: str | None) -> MailedGame:
         return MailedGame(self, ref, game_id, self._log_of(game_id, ref))

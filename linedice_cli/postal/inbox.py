@@ -20,12 +20,12 @@ from . import apply
 from .apply import Cause
 from .arrivals import Arrival, arrival_in
 from .decide import decide_mail, decide_new_game
-from .decisions import CLOCK_ERROR, Ask, BeAway, Decision, Fate, History, Note
+from .decisions import CLOCK_ERROR, Ask, BeAway, Decision, Fate, History, Note, steps_between
 from .game import MailedGame, Shelf, kept_name
 from .holidays import spread_absence
 from .parties import Sender, restore_addresses, sender_of
 from .people import DESK
-from .record_rules import own_pencil, steps_between
+from .record_rules import own_pencil
 from .reply_rules import is_about, offered_move
 from .reports import Concern, Received, Report, as_message
 from .requests import OfferRecord, Origin, Proof, requests_in

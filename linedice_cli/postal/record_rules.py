@@ -14,7 +14,7 @@ from ..notation.compare import (
 )
 from ..notation.parsed import Comment
 from ..notation.record import GameRecord
-from ..rules.faces import Departure, Move, Word, named
+from ..rules.faces import Departure
 from ..rules.game import Turn
 from ..store.db import Event, Happening, Notice
 from .decisions import (
@@ -28,7 +28,10 @@ from .decisions import (
     Pencil,
     ResumeClock,
     held,
+    in_words,
+    is_resignation,
     refused,
+    steps_between,
     told,
     told_once,
 )
@@ -144,7 +147,7 @@ def withdrawal(
     """`after` is the game without the move, or with another in its place."""
     name, address, _ = game.header.setup.players[pencil.seat]
     given_up, since = pencil.event.position, pencil.event.amount
-    move = _in_words(chosen_turns(game)[len(pencil.before.chosen())])
+    move = in_words(chosen_turns(game)[len(pencil.before.chosen())])
     news = Message("notice.withdrawn", name=name, move=move)
     effects: list[Effect] = [Note(Event(Happening.WITHDRAWN, name, news, position=given_up))]
     for party in history.parties:
@@ -274,22 +277,6 @@ def _builds_on_withdrawn(
     return bool(is_built_on and history.is_referee and origin.sender.seats)
 
 
-def steps_between(shorter: GameRecord, longer: GameRecord) -> Text:
-    """What `longer` has and `shorter` lacks, by name. Empty if there is nothing."""
-    shared = positions(shorter)
-    names: list[Text] = [_in_words(turn) for turn in chosen_turns(longer)]
-    names.append(Message("step.ending"))
-    steps = zip(names, positions(longer)[1:], strict=False)
-    return listed(name for name, position in steps if position not in shared)
-
-
-def _in_words(turn: Turn) -> Text:
-    entry = turn.entry
-    if isinstance(entry, Move):
-        return named(entry.shown, View.named(turn))
-    return Message("step.resignation") if _is_resignation(turn) else View.named(turn)
-
-
 def is_backlog(origin: Origin, history: History) -> bool:
     """Whether the mail lay in the mailbox before the log knew its game, as after a lost log."""
     return origin.arrived is not None and origin.arrived < history.first_seen
@@ -345,7 +332,7 @@ def _doubt_about_relay(
         return Message("held.moves-for-me", move=View.named(turn))
     if origin.is_handed_over:
         return None
-    if _is_resignation(turn):
+    if is_resignation(turn):
         return Message("held.resigns-for-another", name=name)
     if history.is_referee:
         return Message("held.second-hand", name=name, move=View.named(turn))
@@ -364,14 +351,14 @@ def _crossed_resignation(
     if compare(common, theirs).relation is not Relation.NEWER:
         return None
     ours, others = tails
-    if len(others) == 1 and _is_resignation(others[0]) and others[0].seat in origin.sender.seats:
+    if len(others) == 1 and is_resignation(others[0]) and others[0].seat in origin.sender.seats:
         if mine.game.is_over or others[0].seat not in mine.game.active:
             return Decision(reason=Message("nothing.resigned-too-late"))
         after = _with_resignation(mine, others[0].seat, theirs)
         if comes_back(origin, str(position_of(after)), history):
             return None
         return Decision(Fate.TAKEN, after=after, notes=(Message("note.crossed"),))
-    if len(ours) == 1 and _is_resignation(ours[0]):
+    if len(ours) == 1 and is_resignation(ours[0]):
         return _under_my_resignation(origin, mine, merged(common, theirs), common, history)
     return None
 
@@ -382,7 +369,7 @@ def _under_my_resignation(
     """My copy ends with a resignation. The moves that crossed it go in before it."""
     seat, moves = chosen_turns(mine)[-1].seat, theirs
     last = chosen_turns(theirs)[-1]
-    if last.seat == seat and _is_resignation(last):
+    if last.seat == seat and is_resignation(last):
         moves = theirs.undone()
     if moves.game.is_over or seat not in moves.game.active:
         return None
@@ -403,7 +390,3 @@ def _with_resignation(record: GameRecord, seat: int, resigned: GameRecord) -> Ga
     after = record.copy()
     after.extend([Departure(record.game.name(seat)), *map(Comment, said)])
     return after
-
-
-def _is_resignation(turn: Turn) -> bool:
-    return turn.entry is Word.RESIGN or (isinstance(turn.entry, Departure) and not turn.is_forfeit)

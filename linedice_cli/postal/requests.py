@@ -50,6 +50,10 @@ class Origin(NamedTuple):
     """It shows no key, so it cannot speak for its sender in the games that have keys."""
 
     @property
+    def has_key(self) -> bool:
+        return self.proof is Proof.KEY
+
+    @property
     def is_proven(self) -> bool:
         return self.proof in (Proof.ENOUGH, Proof.KEY, Proof.REFEREES_ADDRESS)
 
