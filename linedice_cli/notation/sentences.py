@@ -10,7 +10,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..i18n.words import word_lists
 from ..rules.faces import LEFT, RIGHT, Direction, Face, Move, Word
-from .vocabulary import WAYS, Line, Named, Sense, Way, codes, curve_of, key_of, mentions, spellings
+from .vocabulary import (
+    WAYS,
+    Course,
+    Named,
+    Phrasing,
+    Sense,
+    codes,
+    curve_of,
+    key_of,
+    mentions,
+    spellings,
+)
 
 if TYPE_CHECKING:
     from lark import Lark, Tree
@@ -35,7 +46,7 @@ _LIKE_ENOUGH = 0.75
 _MOST_EFFORT = 700
 
 
-class Kind(StrEnum):
+class Act(StrEnum):
     """The grammar's parts, and what it cannot read."""
 
     NUMBERED = auto()
@@ -68,7 +79,7 @@ class Kind(StrEnum):
     """Talk that the mail reader knows as our own words for a move."""
 
 
-MOVES = (Kind.NUMBERED, Kind.PLAYED, Kind.MEANT, Kind.BARE)
+MOVES = (Act.NUMBERED, Act.PLAYED, Act.MEANT, Act.BARE)
 
 
 class Naming(NamedTuple):
@@ -86,7 +97,7 @@ class Naming(NamedTuple):
 
 
 class Part(NamedTuple):
-    kind: Kind
+    kind: Act
     start: int
     end: int
     moves: tuple[Naming, ...] = ()
@@ -123,24 +134,24 @@ class _Words(NamedTuple):
 
 
 def read(
-    line: Line, names: Collection[str], effort: Effort, *, is_tapped: bool = False
+    line: Phrasing, names: Collection[str], effort: Effort, *, is_tapped: bool = False
 ) -> list[Part]:
     """`names` are keys. With `is_tapped`, a link has written the move that begins the line."""
     words = _words(line, names, effort)
     parts: list[Part] = []
     for start, end in _sentences(line):
         found = _parsed(words, start, end) or _set_off(line, words, start, end, is_tapped)
-        parts += (part._replace(sentence=start) for part in found if part.kind is not Kind.MARK)
+        parts += (part._replace(sentence=start) for part in found if part.kind is not Act.MARK)
     return parts
 
 
-def read_whole(line: Line, effort: Effort | None = None) -> list[Part] | None:
+def read_whole(line: Phrasing, effort: Effort | None = None) -> list[Part] | None:
     """As one sentence. None if the grammar cannot read all of it."""
     parts = _parsed(_words(line, (), effort or Effort()), 0, len(line)) if line else []
-    return [part for part in parts if part.kind is not Kind.MARK] if parts or not line else None
+    return [part for part in parts if part.kind is not Act.MARK] if parts or not line else None
 
 
-def respelt(line: Line, start: int, end: int) -> Line | None:
+def respelt(line: Phrasing, start: int, end: int) -> Phrasing | None:
     """Those words, if one that no list has is nearly a word for a move, with it put right."""
     from difflib import get_close_matches
 
@@ -151,13 +162,13 @@ def respelt(line: Line, start: int, end: int) -> Line | None:
         if len(key := line.key(position)) > 2 and key.isalpha() and key not in _vocabulary():
             for word in get_close_matches(key, known, 1, _LIKE_ENOUGH):
                 text = text.replace(line.typed(position), word.title())
-    return Line(text) if text != typed else None
+    return Phrasing(text) if text != typed else None
 
 
 # A line into sentences
 
 
-def _sentences(line: Line) -> Iterator[tuple[int, int]]:
+def _sentences(line: Phrasing) -> Iterator[tuple[int, int]]:
     start = 0
     for position in range(1, len(line)):
         if _begins_a_sentence(line, position):
@@ -167,7 +178,7 @@ def _sentences(line: Line) -> Iterator[tuple[int, int]]:
         yield start, len(line)
 
 
-def _begins_a_sentence(line: Line, position: int) -> bool:
+def _begins_a_sentence(line: Phrasing, position: int) -> bool:
     before, key = line.key(position - 1), line.key(position)
     if key in (".", "?", ")", ","):
         return False
@@ -189,7 +200,7 @@ def _begins_a_sentence(line: Line, position: int) -> bool:
     return not (is_abbreviation or is_title or (stop != "." and line.typed(position).islower()))
 
 
-def _is_an_initial(line: Line, position: int) -> bool:
+def _is_an_initial(line: Phrasing, position: int) -> bool:
     """Not a move's letter, or that of its direction."""
     key, is_tied = line.key(position), "-" in (line.key(position - 1), line.key(position + 1))
     is_letter = len(key) == 1 and line.is_capitalised(position)
@@ -200,9 +211,9 @@ def _is_emoji(key: str) -> bool:
     return key == ":)" or "\u2600" <= key[:1] <= "\u2bff" or key[:1] >= "\U0001f000"
 
 
-def _set_off(line: Line, words: _Words, start: int, end: int, is_tapped: bool) -> list[Part]:
+def _set_off(line: Phrasing, words: _Words, start: int, end: int, is_tapped: bool) -> list[Part]:
     """A sentence that is talk, but for a move or a yes that is set off from it."""
-    talk = [Part(Kind.TALK, start, end)]
+    talk = [Part(Act.TALK, start, end)]
     if end - start > 4 * LONGEST_SENTENCE:
         return talk
     inside = range(start + 1, end - 1)
@@ -215,27 +226,27 @@ def _set_off(line: Line, words: _Words, start: int, end: int, is_tapped: bool) -
         cuts += [m.end for m in mentions(line, 0, 3) if m.start == 0 and line.key(m.end) != "?"]
     for cut in sorted(cuts, reverse=True):
         head = _parsed(words, start, cut)
-        is_answer = any(part.kind in (*MOVES, Kind.YES) for part in head)
+        is_answer = any(part.kind in (*MOVES, Act.YES) for part in head)
         # `8.DL (down-left)?` asks about the move, and not only about the brackets.
         is_asked = line.key(end - 1) == "?" and line.key(end - 2) == ")"
         if is_answer and not is_asked and cut < end:
-            return [*head, Part(Kind.TALK, cut + (line.key(cut) in _MARKS), end)]
+            return [*head, Part(Act.TALK, cut + (line.key(cut) in _MARKS), end)]
     leads = [cut for cut in cuts if line.key(cut) in ("–", ":")] + commas[-1:] * is_excused
     for cut in leads:
         following = next((p for p in cuts if p > cut and line.key(p) != ":"), end)
         for stop in dict.fromkeys((end, following)):
             tail = _parsed(words, cut + 1, stop)
-            kinds = [Kind.NUMBERED] + [Kind.PLAYED] * (line.key(cut) != ":")
+            kinds = [Act.NUMBERED] + [Act.PLAYED] * (line.key(cut) != ":")
             if any(part.kind in kinds for part in tail):
-                rest = [Part(Kind.TALK, stop + 1, end)] if stop < end else []
-                return [Part(Kind.TALK, start, cut), *tail, *rest]
+                rest = [Part(Act.TALK, stop + 1, end)] if stop < end else []
+                return [Part(Act.TALK, start, cut), *tail, *rest]
     return talk
 
 
 # A sentence into parts
 
 
-def _words(line: Line, names: Collection[str], effort: Effort) -> _Words:
+def _words(line: Phrasing, names: Collection[str], effort: Effort) -> _Words:
     words = list(line.keys)
     for position, key in enumerate(words):
         is_listed = key in _vocabulary()
@@ -272,7 +283,7 @@ def _parts(words: tuple[str, ...]) -> tuple[Part, ...]:
     # Most mail is a tapped link, which is spared building the parser.
     if tapped := re.fullmatch(r"([0-9]{1,2}) \. ([sx]|[ud][lr])", " ".join(words)):
         move = Move(codes()[tapped[2]], number=int(tapped[1]))
-        return (Part(Kind.NUMBERED, 0, 3, (Naming(move, 2, 3),)),)
+        return (Part(Act.NUMBERED, 0, 3, (Naming(move, 2, 3),)),)
     return by_the_grammar(words)
 
 
@@ -299,8 +310,8 @@ class _Reading:
         self._positions = {len(_joined(words[:count])): count for count in range(len(words) + 1)}
 
     def part(self, tree: "Tree[Any]") -> Part:
-        kind = Kind(str(tree.data))
-        days = self._days(tree) if kind is Kind.HOLIDAY else 0
+        kind = Act(str(tree.data))
+        days = self._days(tree) if kind is Act.HOLIDAY else 0
         has_stranger = "STRANGER" in _terminals(tree)
         return Part(kind, *self._span(tree), tuple(self._moves(tree)), days, has_stranger)
 
@@ -368,14 +379,14 @@ def _face(tree: "Tree[Any]") -> Face:
     return curve_of(*_directions(tree)) or (Face.X if "CROSS" in terminals else Face.S)
 
 
-def _way(tree: "Tree[Any]", *, is_curve: bool) -> Way:
+def _way(tree: "Tree[Any]", *, is_curve: bool) -> Course:
     if tree.data == "turn":
-        return Way(LEFT if "TURN_LEFT" in _terminals(tree) else RIGHT, Sense.DRIVER)
+        return Course(LEFT if "TURN_LEFT" in _terminals(tree) else RIGHT, Sense.DRIVER)
     (direction,) = _directions(tree)
     if tree.data == "heading":
-        return Way(direction, Sense.PICTURE, is_curve=is_curve)
+        return Course(direction, Sense.PICTURE, is_curve=is_curve)
     is_bare = len(tree.children) == 1 and not is_curve
-    return Way(direction, Sense.EITHER, is_curve=is_curve, is_bare=is_bare)
+    return Course(direction, Sense.EITHER, is_curve=is_curve, is_bare=is_bare)
 
 
 @cache

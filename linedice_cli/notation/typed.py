@@ -24,7 +24,7 @@ from .text import COMMENT_OR_STRING, Kind, Piece
 
 if TYPE_CHECKING:
     from ..rules.game import GameState
-    from .vocabulary import Named, Way
+    from .vocabulary import Course, Named
 
 _NOTATION = {
     "straight": "S", "cross": "X", "up": "U", "down": "D", "left": "L", "right": "R",
@@ -50,20 +50,24 @@ def typed_in(game: "GameState", text: str) -> list[Item]:
         return parse_typed(text, departures=True)
     except NotationError:
         if (said := _in_sentences(text)) is None:
+            # The fault to name is not a direction, if there is another.
+            kinds = ("turn-left", "turn-right", "leads", "to", "up", "down", "left", "right")
+            ways = _any_of(*(phrase for kind in kinds for phrase in phrases(kind)))
+            parse_typed(re.sub(rf"(?i)(?<!\S)(?:{ways})(?!\S)", "", text), departures=True)
             raise
-    from .vocabulary import Way
+    from .vocabulary import Course
 
     game = game.copy()
     items: list[Item] = []
     for entry in said:
-        item = _one_move(entry, game) if isinstance(entry, Way) else entry
+        item = _one_move(entry, game) if isinstance(entry, Course) else entry
         items.append(item)
         if not isinstance(item, Comment) and len(items) < len(said):
             game.play(item)
     return items
 
 
-def moves_by_way(way: "Way", game: "GameState | None") -> list[Move]:
+def moves_by_way(way: "Course", game: "GameState | None") -> list[Move]:
     """The legal moves that it may mean. If it reads two ways, those of both, held or not."""
     readings = ways_on_the_table(way, game)
     if not game or len(readings) != 1:
@@ -72,7 +76,7 @@ def moves_by_way(way: "Way", game: "GameState | None") -> list[Move]:
     return [move for move in readings[0] if move._replace(number=None) in legal]
 
 
-def ways_on_the_table(way: "Way", game: "GameState | None") -> list[list[Move]]:
+def ways_on_the_table(way: "Course", game: "GameState | None") -> list[list[Move]]:
     """For each different reading that the table leaves, the moves that fit it."""
     from .vocabulary import Sense, curve_of
 
@@ -97,7 +101,7 @@ def ways_on_the_table(way: "Way", game: "GameState | None") -> list[list[Move]]:
     return [[move._replace(number=way.number) for move in moves] for moves in readings if moves]
 
 
-def _one_move(way: "Way", game: "GameState") -> Move:
+def _one_move(way: "Course", game: "GameState") -> Move:
     game.require_playing()
     moves = moves_by_way(way, game)
     if len(moves) == 1:
@@ -116,17 +120,17 @@ def _one_move(way: "Way", game: "GameState") -> Move:
 
 def _in_sentences(text: str) -> "list[Named | Comment] | None":
     """By the grammar of replies. None unless it finds moves, and nothing but comments beside."""
-    from .sentences import Kind, read_whole
-    from .vocabulary import Line
+    from .sentences import Act, read_whole
+    from .vocabulary import Phrasing
 
     said: list[Named | Comment] = []
     for index, stretch in enumerate(re.split(r"(\{(?:[^\\{}]|\\.)*+\})", text)):
         if index % 2:
             said += (item for item in parse_typed(stretch) if isinstance(item, Comment))
             continue
-        parts = read_whole(line := Line(stretch))
-        moves = (Kind.NUMBERED, Kind.PLAYED, Kind.BARE)
-        if parts is None or any(part.kind not in (*moves, Kind.FILLER) for part in parts):
+        parts = read_whole(line := Phrasing(stretch))
+        moves = (Act.NUMBERED, Act.PLAYED, Act.BARE)
+        if parts is None or any(part.kind not in (*moves, Act.FILLER) for part in parts):
             return None
         for part in (part for part in parts if part.moves):
             entry = part.moves[0].entry

@@ -54,7 +54,7 @@ class Sense(Enum):
     EITHER = auto()
 
 
-class Way(NamedTuple):
+class Course(NamedTuple):
     """A move that is named by where it goes."""
 
     direction: Direction
@@ -65,7 +65,7 @@ class Way(NamedTuple):
     """A `left` or `right` with no other word, which may be half a curve's name."""
 
 
-Named = Move | Word | Way
+Named = Move | Word | Course
 
 
 class Mention(NamedTuple):
@@ -78,7 +78,7 @@ class Mention(NamedTuple):
     """Whether it is more likely a kiss, an initial or an everyday word."""
 
 
-class Line:
+class Phrasing:
     """Positions count tokens."""
 
     def __init__(self, text: str) -> None:
@@ -153,7 +153,7 @@ def key_of(word: str) -> str:
 def spellings(kind: str) -> frozenset[tuple[str, ...]]:
     """The keys of each phrase of that kind, in every language."""
     listed = codes() if kind == "code" else phrases(kind)
-    return frozenset(Line(text).keys for p in listed for text in {p, p.translate(_SPELT_OUT)})
+    return frozenset(Phrasing(text).keys for p in listed for text in {p, p.translate(_SPELT_OUT)})
 
 
 def pattern_of(kind: str) -> str:
@@ -192,7 +192,7 @@ def _glued_curves() -> dict[str, int]:
 # Moves that are named in talk
 
 
-def mentions(line: Line, start: int = 0, end: int | None = None) -> Iterator[Mention]:
+def mentions(line: Phrasing, start: int = 0, end: int | None = None) -> Iterator[Mention]:
     end = len(line) if end is None else end
     while start < end:
         mention = _mention_at(line, start)
@@ -203,13 +203,13 @@ def mentions(line: Line, start: int = 0, end: int | None = None) -> Iterator[Men
 
 def may_matter(text: str) -> bool:
     """Whether it would be rash to take this text for something that a mail program wrote."""
-    line = Line(text)
+    line = Phrasing(text)
     return bool(line.find("second-thoughts")) or any(not m.is_in_passing for m in mentions(line))
 
 
 def is_bare_move(text: str) -> bool:
     """Whether the line is a move and no more."""
-    line = Line(re.sub(r" ?[({].*[)}]$|[.!]+$", "", text[:300]))
+    line = Phrasing(re.sub(r" ?[({].*[)}]$|[.!]+$", "", text[:300]))
     start = line.skip(0, "numbering")
     if line.key(start).isdigit():
         start += 1 + (line.key(start + 1) in _BEFORE_A_FACE)
@@ -219,11 +219,11 @@ def is_bare_move(text: str) -> bool:
     return end > start and (end == len(line) or has_direction)
 
 
-def _mention_at(line: Line, start: int) -> Mention | None:
+def _mention_at(line: Phrasing, start: int) -> Mention | None:
     for kind, side in (("turn-left", LEFT), ("turn-right", RIGHT)):
         for end in line.ends(start, kind):
             # `Linkskurve` is a name. `turn left` may be the way to the station.
-            return Mention(Way(side, Sense.DRIVER), start, end, end > start + 1)
+            return Mention(Course(side, Sense.DRIVER), start, end, end > start + 1)
     after_i = line.skip(start, "i")
     for end in line.ends(after_i, "resign", "give-up", "resigning") if after_i > start else ():
         if not line.key(end).isalnum():
@@ -244,7 +244,7 @@ def _mention_at(line: Line, start: int) -> Mention | None:
     return Mention(Move(face, None, like), start, end, is_in_passing or is_amount)
 
 
-def _face_at(line: Line, start: int) -> tuple[Face, int] | None:
+def _face_at(line: Phrasing, start: int) -> tuple[Face, int] | None:
     if line.key(start) in codes() and len(line.typed(start)) == len(line.key(start)):
         return codes()[line.key(start)], start + 1
     for kind, face in (("straight", Face.S), ("cross", Face.X)):
@@ -257,7 +257,7 @@ def _face_at(line: Line, start: int) -> tuple[Face, int] | None:
     return None
 
 
-def way_at(line: Line, position: int) -> Direction | None:
+def way_at(line: Phrasing, position: int) -> Direction | None:
     return next((way for kind, way in WAYS.items() if line.ends(position, kind)), None)
 
 
@@ -265,7 +265,7 @@ def curve_of(*edges: Direction | None) -> Face | None:
     return next((face for face, joined in CURVES.items() if set(joined) == set(edges)), None)
 
 
-def _is_in_passing(line: Line, start: int, end: int) -> bool:
+def _is_in_passing(line: Phrasing, start: int, end: int) -> bool:
     typed, is_code = line.typed(start, end), line.key(start) in codes()
     is_tied = any(line.key(p) == "-" and line.is_glued(p) for p in (start - 1, end))
     has_direction = line.key(end) == "-" and line.key(end + 1) in tuple("udlr")

@@ -223,5 +223,5 @@ def test_move_takes_directions_one_after_another(run):
     assert "3.DL 4.UR 5.X 6.DR" in read("g.ldn")
     before = read("g.ldn")
     assert "DL (down-left)" in run("move", "g.ldn", "right", status=1).stderr
-    assert '"left"' in run("move", "g.ldn", "left", "banana", status=1).stderr
+    assert '"banana"' in run("move", "g.ldn", "left", "banana", status=1).stderr
     assert read("g.ldn") == before

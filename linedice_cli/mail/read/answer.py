@@ -7,9 +7,9 @@ from typing import NamedTuple
 from ...errors import IllegalMoveError
 from ...i18n import Message, Text, listed
 from ...i18n.words import own_curve_letters
-from ...notation.sentences import MOVES, Kind, read, respelt
+from ...notation.sentences import MOVES, Act, read, respelt
 from ...notation.typed import moves_by_way, ways_on_the_table
-from ...notation.vocabulary import Line, Named, Sense, Way, codes, mentions
+from ...notation.vocabulary import Course, Named, Phrasing, Sense, codes, mentions
 from ...rules.faces import FACE_WORDS, Entry, Face, Move, Word, named
 from ...rules.game import GameState
 from .own_text import Whereabouts
@@ -65,9 +65,9 @@ class Weighing:
         if not given:
             return self._unsure()._replace(second_thoughts=words)
         # A face's name comes before a direction, which may only repeat where it leads.
-        entry = min(given, key=lambda entry: isinstance(entry, Way))
+        entry = min(given, key=lambda entry: isinstance(entry, Course))
         number = next(filter(None, (getattr(other, "number", None) for other in given)), None)
-        if isinstance(entry, Way):
+        if isinstance(entry, Course):
             found = moves_by_way(entry._replace(number=number), self._game)
             if len(found) != 1:
                 return Answer(doubt=_no_one_way(found), second_thoughts=words)
@@ -106,7 +106,7 @@ class Weighing:
 
         return [
             saying
-            for saying in self._said.of(Kind.TALK)
+            for saying in self._said.of(Act.TALK)
             for mention in mentions(saying.line, saying.part.start, saying.part.end)
             if not (mention.is_in_passing or is_past(mention.entry))
         ]
@@ -114,9 +114,9 @@ class Weighing:
     def names_a_move(self) -> bool:
         """Whether the text is about a game even if nothing else says so."""
         for saying in self._moves:
-            is_plain = saying.kind is Kind.BARE and saying not in self.sure
-            is_a_way = isinstance(saying.naming.entry, Way) and saying.kind is not Kind.NUMBERED
-            if not (is_plain or is_a_way or (saying.name == "x" and saying.kind is Kind.BARE)):
+            is_plain = saying.kind is Act.BARE and saying not in self.sure
+            is_a_way = isinstance(saying.naming.entry, Course) and saying.kind is not Act.NUMBERED
+            if not (is_plain or is_a_way or (saying.name == "x" and saying.kind is Act.BARE)):
                 return True
         for saying in self._said.sayings:
             line = saying.line
@@ -131,7 +131,7 @@ class Weighing:
 
     def _is_sure(self, saying: Saying) -> bool:
         entry, line, naming = saying.naming.entry, saying.line, saying.naming
-        if saying.may_be_quoted or (isinstance(entry, Way) and entry.is_bare):
+        if saying.may_be_quoted or (isinstance(entry, Course) and entry.is_bare):
             return False
         if Whereabouts.IN_LETTER in saying.standing and not self._is_all_there_is(saying):
             return False
@@ -139,12 +139,12 @@ class Weighing:
             return False
         if entry is Word.RESIGN and any(map(self._is_a_joke, self._beside(saying))):
             return False
-        if saying.kind is Kind.NUMBERED or naming.number is not None:
-            return saying.kind is not Kind.MEANT or self._offered is not None
-        if saying.kind is Kind.MEANT:
+        if saying.kind is Act.NUMBERED or naming.number is not None:
+            return saying.kind is not Act.MEANT or self._offered is not None
+        if saying.kind is Act.MEANT:
             return self._offered is not None
         before = line.key(naming.start - 1)
-        if saying.kind is Kind.PLAYED:
+        if saying.kind is Act.PLAYED:
             # `Ich spiele gerade`, `I'm going down` and `My turn x`.
             if naming.is_noun or before in (":", "=") or line.follows(naming.start, "is"):
                 return True
@@ -163,7 +163,7 @@ class Weighing:
 
     def _is_all_there_is(self, saying: Saying) -> bool:
         """Of a move inside our letter, which may be a scrap of it that we have failed to know."""
-        is_alone = not any(other.kind is Kind.TALK for other in self._beside(saying))
+        is_alone = not any(other.kind is Act.TALK for other in self._beside(saying))
         return is_alone and all(Whereabouts.IN_LETTER in other.standing for other in self._moves)
 
     def _has_no_use(self, saying: Saying) -> bool:
@@ -183,7 +183,7 @@ class Weighing:
 
     def _comes_first(self, saying: Saying) -> bool:
         """On the first line or the first after a greeting, and in a sentence without talk."""
-        if any(other.kind is Kind.TALK for other in self._beside(saying)):
+        if any(other.kind is Act.TALK for other in self._beside(saying)):
             return False
         if saying.name == "Dr" and saying.line.key(saying.naming.end) == ".":
             return False
@@ -194,16 +194,16 @@ class Weighing:
         may_sign = saying.name.lower() in self._said.names.initials or len(saying.name) == 1
         for other in above:
             match other.kind:
-                case Kind.GREETING | Kind.NAME | Kind.FILLER | Kind.YES | Kind.NO:
+                case Act.GREETING | Act.NAME | Act.FILLER | Act.YES | Act.NO:
                     is_fine = True
-                case Kind.THANKS:
+                case Act.THANKS:
                     # With no name it may be a closing, and the letters are then initials.
                     is_named = other.line.key(other.part.end - 1) in self._said.names.others
                     is_fine = not may_sign and (is_named or saying.name.lower() not in codes())
-                case Kind.COURTESY:
+                case Act.COURTESY:
                     # `Nice move, DL!` is about somebody else's.
                     is_fine = not (may_sign or other.shares_its_sentence(saying))
-                case Kind.ASIDE:
+                case Act.ASIDE:
                     is_fine = not may_sign
                 case _:
                     entry = other.naming.entry if other.kind in MOVES else None
@@ -234,7 +234,7 @@ class Weighing:
             return True
         if not is_letter:
             # `Gerade eben` and `so cross`.
-            fillers = [s for s in self._beside(saying) if s.kind in (Kind.FILLER, *REQUESTS)]
+            fillers = [s for s in self._beside(saying) if s.kind in (Act.FILLER, *REQUESTS)]
             is_adverb = saying.line.ends(saying.naming.start, "adverb") or saying.name.islower()
             return not is_adverb or all(s.line.ends(s.part.start, "please") for s in fillers)
         if any(other is not saying and other.text == saying.text for other in self._moves):
@@ -242,20 +242,20 @@ class Weighing:
         line, start, end = saying.line, saying.naming.start, saying.naming.end
         is_asked_for = bool(line.ends(end, "please"))
         if saying.name == "x" and not is_asked_for:
-            return all(s is saying or s.kind is Kind.FILLER for s in self._in_row(saying))
+            return all(s is saying or s.kind is Act.FILLER for s in self._in_row(saying))
         touches = (s for s in self._in_row(saying) if s.part.end == start or s.part.start == end)
-        is_kiss = any(s.kind in (Kind.NAME, Kind.GREETING, Kind.CLOSING) for s in touches)
+        is_kiss = any(s.kind in (Act.NAME, Act.GREETING, Act.CLOSING) for s in touches)
         return is_asked_for or not (is_kiss or line.ends(end, "kiss"))
 
     def _is_a_joke(self, saying: Saying) -> bool:
         """`haha`, but not `you win`."""
-        return saying.kind is Kind.ASIDE and " " not in saying.text and not saying.line.find(
+        return saying.kind is Act.ASIDE and " " not in saying.text and not saying.line.find(
             "choosing", saying.part.start, saying.part.end
         )  # fmt: skip
 
     def _agrees(self) -> bool:
         gist = self._said.gist
-        return bool(gist) and gist[0].kind is Kind.YES and not gist[0].may_be_quoted
+        return bool(gist) and gist[0].kind is Act.YES and not gist[0].may_be_quoted
 
     def _beside(self, saying: Saying) -> Iterator[Saying]:
         return (s for s in self._in_row(saying) if s.shares_its_sentence(saying) and s != saying)
@@ -267,13 +267,13 @@ class Weighing:
 
     def _second_thoughts(self) -> str:
         for saying in self._said.sayings:
-            if saying.kind is Kind.NO and self._denies(saying):
+            if saying.kind is Act.NO and self._denies(saying):
                 return saying.text
-            if saying.kind is Kind.MEANT and saying not in self.sure:
+            if saying.kind is Act.MEANT and saying not in self.sure:
                 return saying.line.find("meant", saying.part.start)
             if saying.second_thoughts:
                 return saying.second_thoughts
-        found = (Line(comment).find("second-thoughts") for comment in self._said.comments)
+        found = (Phrasing(comment).find("second-thoughts") for comment in self._said.comments)
         return next(filter(None, found), "")
 
     def _denies(self, no: Saying) -> bool:
@@ -290,12 +290,12 @@ class Weighing:
             if saying.kind in MOVES:
                 if saying not in self.sure and not self._may_be_no_move(saying):
                     yield _Other(saying.naming.entry, saying.name)
-            elif saying.kind in (Kind.TALK, Kind.EXPLANATION):
+            elif saying.kind in (Act.TALK, Act.EXPLANATION):
                 yield from self._named_in(saying.line, *saying.part[1:3], saying.is_below_closing)
-        for line in map(Line, self._said.comments):
+        for line in map(Phrasing, self._said.comments):
             yield from self._named_in(line, 0, len(line), False)
 
-    def _named_in(self, line: Line, start: int, end: int, may_sign: bool) -> Iterator[_Other]:
+    def _named_in(self, line: Phrasing, start: int, end: int, may_sign: bool) -> Iterator[_Other]:
         for mention in mentions(line, start, end):
             letters = line.typed(mention.start, mention.end)
             # Such as `UL Solutions`, in a signature that is not marked as one.
@@ -311,24 +311,24 @@ class Weighing:
         name = saying.name
         if self._has_no_use(saying):
             return True
-        if saying.kind is not Kind.BARE:
-            return saying.kind is Kind.PLAYED and name.islower() and self._is_everyday(saying)
+        if saying.kind is not Act.BARE:
+            return saying.kind is Act.PLAYED and name.islower() and self._is_everyday(saying)
         if name.lower() not in codes() or saying.naming.is_noun:
             return False
         before = [s for s in self._in_row(saying) if s.part.end <= saying.part.start][-1:]
-        is_closed = any(s.kind in (Kind.CLOSING, Kind.THANKS, Kind.NAME) for s in before)
+        is_closed = any(s.kind in (Act.CLOSING, Act.THANKS, Act.NAME) for s in before)
         if is_closed or (saying.is_below_closing and not before):
             return True
         if name.lower() in self._said.names.initials:
             return not before and saying is not self._said.sayings[0]
         is_last = not saying.line.key(saying.part.end).isalpha() or name == "x"
-        kinds = (Kind.COURTESY, Kind.GREETING, Kind.TALK, *(MOVES if name == "x" else ()))
+        kinds = (Act.COURTESY, Act.GREETING, Act.TALK, *(MOVES if name == "x" else ()))
         return name in "xX" and is_last and all(s.kind in kinds for s in before)
 
     def _is_rival(self, other: _Other, entry: Entry) -> bool:
         if self._means(other.entry, entry) or is_recorded(self._game, other.entry):
             return False
-        if isinstance(other.entry, Way) and other.entry.is_bare:
+        if isinstance(other.entry, Course) and other.entry.is_bare:
             return False
         if number := getattr(other.entry, "number", None):
             # A later one is a plan in other words, and is not legal yet.
@@ -344,8 +344,8 @@ class Weighing:
         if saying.kind in MOVES:
             way = saying.naming.entry
             if (
-                saying.kind is Kind.PLAYED
-                and isinstance(way, Way)
+                saying.kind is Act.PLAYED
+                and isinstance(way, Course)
                 and way.sense is not Sense.DRIVER
             ):
                 # `Ich gehe nach oben` may mean the stairs.
@@ -355,13 +355,13 @@ class Weighing:
             return (
                 saying in self.sure or is_own or is_past or self._means(saying.naming.entry, entry)
             )
-        if saying.kind is Kind.FILLER:
+        if saying.kind is Act.FILLER:
             # On their own, such words as `again` and `noch mal` may say anything.
-            is_alone = all(other.kind is Kind.FILLER for other in self._beside(saying))
+            is_alone = all(other.kind is Act.FILLER for other in self._beside(saying))
             return not is_alone or bool(saying.line.ends(saying.part.start, "please"))
-        if saying.kind is Kind.YES:
+        if saying.kind is Act.YES:
             return self._offered is None or is_same(entry, self._offered)
-        if saying.kind is Kind.ASIDE:
+        if saying.kind is Act.ASIDE:
             return entry is Word.RESIGN and not saying.line.find("i", *saying.part[1:3])
         return saying.kind in (*PLEASANTRIES, *REQUESTS)
 
@@ -374,21 +374,21 @@ class Weighing:
         return entry._replace(number=other.number if entry.number is None else entry.number)
 
     def _means(self, other: Named, entry: Entry) -> bool:
-        if not isinstance(other, Way):
+        if not isinstance(other, Course):
             return is_same(other, entry)
         ways = ways_on_the_table(other, self._game)
         return any(is_same(move, entry) for moves in ways for move in moves)
 
     def _as_entries(self, other: Named) -> list[Move | Word]:
-        return [*moves_by_way(other, self._game)] if isinstance(other, Way) else [other]
+        return [*moves_by_way(other, self._game)] if isinstance(other, Course) else [other]
 
     def _other_reading(self, entry: Move | Word) -> Move | None:
         """Only where nothing but its letters names the move."""
         names = [s.name for s in self._moves if self._means(s.naming.entry, entry)]
-        for saying in self._said.of(Kind.TALK, Kind.EXPLANATION):
+        for saying in self._said.of(Act.TALK, Act.EXPLANATION):
             found = mentions(saying.line, *saying.part[1:3])
             names += (saying.line.typed(m.end - 1) for m in found if is_same(m.entry, entry))
-        is_link = self._is_tapped and any(saying.kind is Kind.NUMBERED for saying in self.sure)
+        is_link = self._is_tapped and any(saying.kind is Act.NUMBERED for saying in self.sure)
         readings = [other_reading(name, entry, self._language) for name in names]
         is_clear = is_link or is_same(entry, self._offered) or not all(readings)
         return None if is_clear or not self.sure else next(iter(readings), None)
@@ -410,13 +410,13 @@ class Weighing:
         numbered = [entry for entry in found if isinstance(entry, Move) and entry.number]
         if not (likely := next(reversed(numbered or found), None)):
             return Answer()
-        is_denied = is_same(likely, self._offered) and self._said.of(Kind.NO)
+        is_denied = is_same(likely, self._offered) and self._said.of(Act.NO)
         return Answer(
             (), Message("reply.not-sure", move=told(likely)), None if is_denied else likely
         )
 
     def _misspelt(self) -> Iterator[_Other]:
-        unread = (s for s in self._said.sayings if s.kind is Kind.TALK or s.part.has_stranger)
+        unread = (s for s in self._said.sayings if s.kind is Act.TALK or s.part.has_stranger)
         short = [s for s in unread if s.part.end - s.part.start <= _LONGEST_RESPELT]
         for saying in short[:_MOST_RESPELT]:
             line = respelt(saying.line, saying.part.start, saying.part.end)

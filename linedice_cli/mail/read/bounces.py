@@ -23,7 +23,7 @@ _RETURNED = re.compile(
 _SERVERS_ANSWER = re.compile(r"(?m)(?<![\w.])(?:[45]\d\d[ -]|[45]\.\d{1,3}\.\d{1,3} )\S.*")
 
 
-class Bounce(NamedTuple):
+class FailureNotice(NamedTuple):
     is_delay: bool
     addresses: tuple[str, ...]
     letter: str
@@ -31,7 +31,7 @@ class Bounce(NamedTuple):
     reason: str
 
 
-def bounce_in(parts: MailParts, sender: str | None) -> Bounce | None:
+def bounce_in(parts: MailParts, sender: str | None) -> FailureNotice | None:
     """What it says, if it reports a mail that has not arrived."""
     message, subject = parts.message, mime.header(parts.message, "Subject")
     failed, delayed = statuses(parts, "fail"), statuses(parts, "delay")
@@ -58,7 +58,7 @@ def bounce_in(parts: MailParts, sender: str | None) -> Bounce | None:
     addresses = tuple(dict.fromkeys(name[:320] for name in named if name))[:_MOST_BOUNCED]
     is_delay = not failed and bool(delayed or is_delay_subject(subject))
     reason = _reason(blocks, notice, addresses) or subject
-    return Bounce(is_delay, addresses, letter, " ".join(reason.split())[:_LONGEST_REASON])
+    return FailureNotice(is_delay, addresses, letter, " ".join(reason.split())[:_LONGEST_REASON])
 
 
 def statuses(parts: MailParts, action: str = "") -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from .strips import PARAGRAPH_END, SIGNATURE_MARK
+from .quotes import PARAGRAPH_END, SIGNATURE_MARK
 
 _BLOCKS = {
     "address", "article", "blockquote", "body", "center", "dd", "details", "div", "dl", "dt",

@@ -13,12 +13,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from ...i18n import known_languages
 from ...i18n.compiling import compiled
 from ...i18n.languages import FOLDER
-from ...notation.vocabulary import Line, codes, mentions
+from ...notation.vocabulary import Phrasing, codes, mentions
 
 _NOT_IN_LETTERS = ("help.", "typed.", "click.")
 _IN_CHOICES = ("letter.choice.", "offer.", "face.", "direction.")
@@ -51,6 +52,8 @@ class _Run(NamedTuple):
     words: tuple[str, ...]
     has_gap_before: bool = False
     has_gap_after: bool = False
+    following: tuple[str, ...] = ()
+    """The words after the next argument."""
 
 
 class _Origin(Enum):
@@ -105,6 +108,7 @@ class _Letter:
         for index, key in enumerate(self._keys):
             if len(key) == 1 or key in single or key in codes():
                 self._mark([index], _Origin.PERHAPS_OURS)
+        self._names = {index for index, key in enumerate(self._keys) if key in single}
         for passed_on in re.finditer("(?m)^>.*", self._plain):
             self._mark(self._within(*passed_on.span()), _Origin.OURS)
         whole = [(i, run) for i, run in starts if self._keys[i : i + len(run.words)] == run.words]
@@ -112,11 +116,16 @@ class _Letter:
             is_sure = len(run.words) >= _SURELY_OURS
             span = range(index, index + len(run.words))
             self._mark(span, _Origin.OURS if is_sure else _Origin.PERHAPS_OURS)
+            if not is_sure and len(run.words + run.following) >= _SURELY_OURS:
+                self._mark_around_an_argument(index, run)
         for index, run in sorted(starts, key=lambda start: -len(start[1].words)):
             if len(run.words) >= _SURELY_OURS and self.origins[index] is not _Origin.OURS:
                 self._mark_interrupted(index, run)
         for index, run in whole:
             self._mark_arguments(index, index + len(run.words), run)
+        for index, run in whole:
+            if run.has_gap_after and not (run.has_gap_before or run.following):
+                self._mark_after_a_lead(index, run)
         for quoted in _QUOTATION.finditer(self._plain):
             self._mark(self._within(*quoted.span()), _Origin.PERHAPS_OURS)
             self._plain = self._plain.replace(quoted[0], re.sub(".", "#", quoted[0]), 1)
@@ -136,6 +145,30 @@ class _Letter:
         for index in indexes:
             if self.origins[index] is not _Origin.OURS:
                 self.origins[index] = origin
+
+    def _mark_around_an_argument(self, start: int, run: _Run) -> None:
+        """`Your move 7.X is withdrawn`, where neither half says enough."""
+        gap = start + len(run.words)
+        for resumes in range(gap, min(gap + _LONGEST_NAME, len(self._keys))):
+            if re.search(r"(?<!\d)[.!?]|\n\n", self._between(resumes)):
+                return
+            if self._keys[resumes : (end := resumes + len(run.following))] == run.following:
+                self._mark(range(start, end), _Origin.OURS)
+                return
+            if self._found[resumes][0].islower() and self._keys[resumes] not in _short_words():
+                return
+
+    def _mark_after_a_lead(self, start: int, run: _Run) -> None:
+        """`You laid 7.X.` and `Plans: 9.S 10.UL`, unless a player could say the same."""
+        end = start + len(run.words)
+        is_a_lead = len(run.words) > 1 or self._plain.startswith(":", self._found[end - 1].end())
+        if not is_a_lead or self.origins[start] is _Origin.OURS:
+            return
+        line = self._plain[self._found[start].start() :].partition("\n")[0]
+        rest = self._within(self._found[end - 1].end(), self._found[start].start() + len(line))
+        is_a_players = Phrasing(line).ends(0, "i", "play", "label", "meant", "no")
+        if not is_a_players and all(self._keys[index] in _short_words() for index in rest):
+            self._mark([*range(start, end), *rest], _Origin.OURS)
 
     def _mark_interrupted(self, start: int, run: _Run) -> None:
         """A sentence of ours in which somebody has typed, as at the end of a wrapped line."""
@@ -191,7 +224,10 @@ class _Letter:
 
     def _is_typed(self, start: int, end: int) -> bool:
         indexes, text = self._within(start, end), self._plain[start:end]
-        before, after = self._plain[:start].rstrip(" "), self._plain[end:].lstrip()
+        before, after = (
+            self._plain[:start].rstrip(" "),
+            re.sub(r"^ *\n? *", "", self._plain[end : end + 99]),
+        )
         if self._plain.startswith(">", self._plain.rfind("\n", 0, start) + 1):
             return False
         if any(self.origins[i] is _Origin.FOREIGN or i in self._inserted for i in indexes):
@@ -199,11 +235,15 @@ class _Letter:
         if _EMOJI.search(text):
             return True
         # `4.UL` and `no, cross` are all our words, but no letter has them on their own.
-        is_in_brackets = before.rfind("(") > before.rfind(")") and ")" in after[:60]
+        is_in_brackets = before.rfind("(") > before.rfind(")") and re.match(r"[^(\n]*\)", after)
         is_explained = after.startswith(("(", "×")) or is_in_brackets
         if is_explained or _LAYOUT.search(text) or not _ENDED.search(f"\n\n{before}"[-40:]):
             return False
-        line = Line(text)
+        line, row = Phrasing(text), self._text[start:].partition("\n")[0]
+        if before.endswith("\n") and row.strip() == text.strip() and "*" not in row:
+            words = tuple(self._keys[i] for i in indexes if i not in self._names)
+            if words not in _whole_messages() and (words or "?" in row):
+                return True
         return any(mentions(line)) or bool(line.ends(0, "undo", "no", "halt", "resign"))
 
 
@@ -231,20 +271,43 @@ def _messages() -> list[tuple[str, str]]:
 
 
 @cache
-def _runs() -> list[_Run]:
+def _templates() -> list[list[tuple[str, ...]]]:
+    """Of each message that a letter may hold or have held, the words between its arguments."""
     path = os.path.join(os.path.dirname(__file__), "earlier_letters.txt")
     with open(path, encoding="utf-8") as file:
         texts = [line for line in file if not line.startswith("#")]
     texts += (text for id, text in _messages() if not id.startswith(_NOT_IN_LETTERS))
+    texts = [_without_noise(text) if "[" in text else text for text in texts]
+    return [[*map(_words, _GAP.split(text))] for text in texts]
+
+
+@cache
+def _whole_messages() -> set[tuple[str, ...]]:
+    return {tuple(chain(*stretches)) for stretches in _templates()} - {()}
+
+
+@cache
+def _runs() -> list[_Run]:
     runs = (
-        _Run(words, index > 0, index + 1 < len(stretches))
-        for stretches in map(_GAP.split, texts)
-        for index, words in enumerate(map(_words, stretches))
+        _Run(
+            words,
+            index > 0,
+            index + 1 < len(stretches),
+            next(filter(None, stretches[index + 1 :]), ()),
+        )
+        for stretches in _templates()
+        for index, words in enumerate(stretches)
         if words
     )
     # The words of a date that have no capital, such as `at`, are in its format.
     dates = (word for id, text in _messages() if id.startswith("format.") for word in _words(text))
     return list(dict.fromkeys([*runs, *(_Run((word,)) for word in dates)]))
+
+
+@cache
+def _short_words() -> set[str]:
+    """Those that can be a message's argument, such as the name of a die."""
+    return {word for run in _choices() for word in run}
 
 
 @cache

@@ -4,9 +4,12 @@ first, which have no top and bottom line. Their ways can no longer change, so ma
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from . import bounces, mime
-from .strips import Strip
+
+if TYPE_CHECKING:
+    from .quotes import Strip
 
 _TAKE_BACK = "asks to take back a move"
 _NEWS = re.compile(
@@ -27,7 +30,7 @@ _LONGEST_NEWS = 80
 _LINES_KEPT, _LONGEST_KEPT = 200, 600
 
 
-def former_letters(strips: list[Strip], depth: int) -> Iterator[range]:
+def former_letters(strips: list["Strip"], depth: int) -> Iterator[range]:
     """Those with so many quote marks. Each ends with its record."""
     start, is_sure = None, False
     for index, strip in enumerate(strips):
@@ -47,7 +50,7 @@ def former_letters(strips: list[Strip], depth: int) -> Iterator[range]:
         yield range(start, len(strips))
 
 
-def asks_to_take_back(letter: list[Strip]) -> bool:
+def asks_to_take_back(letter: list["Strip"]) -> bool:
     return _TAKE_BACK in " ".join(strip.text for strip in letter[:3])
 
 
@@ -62,7 +65,7 @@ def counted_as_bounce(parts: mime.MailParts, sender: str | None) -> bool:
     return not is_delay and bool(is_notice or mime.addresses(message, "X-Failed-Recipients"))
 
 
-def former_own(strips: Iterable[tuple[Strip, bool]], *, may_be_wrapped: bool) -> tuple[str, ...]:
+def former_own(strips: Iterable[tuple["Strip", bool]], *, may_be_wrapped: bool) -> tuple[str, ...]:
     """The own text as release 1 kept it, given which strips are neither quoted nor announce it."""
     lines: list[str] = []
     above, is_signature = "", False

@@ -6,9 +6,8 @@ from enum import IntFlag, auto
 from functools import cache
 from typing import Any, NamedTuple
 
-from ...notation.vocabulary import Line, may_matter, pattern_of
-from .quotes import Layout, Role, answered_letter, is_rule
-from .strips import LONGEST_LINE, Strip
+from ...notation.vocabulary import Phrasing, may_matter, pattern_of
+from .quotes import LONGEST_LINE, Layout, Role, Strip, answered_letter, is_rule
 
 MOST_LINES = 300
 MOST_CHARACTERS = 20_000
@@ -203,7 +202,7 @@ def _typed(strips: list[Strip], layout: Layout) -> Iterator[_Typed]:
 
 
 def _is_postscript(text: str) -> bool:
-    return bool(Line(text[:20]).ends(0, "postscript"))
+    return bool(Phrasing(text[:20]).ends(0, "postscript"))
 
 
 def _without_device(text: str) -> tuple[str, str]:

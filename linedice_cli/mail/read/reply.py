@@ -9,10 +9,10 @@ from ...i18n import Language, Message
 from ...i18n.words import own_curve_letters, word_lists
 from ...notation.parsed import Comment, Item
 from ...notation.record import GameRecord
-from ...notation.sentences import MOVES, Kind, read_whole
+from ...notation.sentences import MOVES, Act, read_whole
 from ...notation.text import unescape
 from ...notation.typed import moves_by_way
-from ...notation.vocabulary import Line, Way, mentions
+from ...notation.vocabulary import Course, Phrasing, mentions
 from ...rules.faces import FACE_WORDS, Entry, Move, Word
 from ...rules.game import GameState, folded
 from .answer import Weighing, after, is_recorded, is_same, other_reading, told, two_readings
@@ -113,7 +113,7 @@ def meaning_of(envelope: Envelope, situation: Situation) -> Meaning:
 @lru_cache(maxsize=4096)
 def is_a_move(line: str) -> bool:
     """Whether the line, if it were all that somebody wrote, would be played in some game."""
-    words = Line(line)
+    words = Phrasing(line)
     kinds = (
         "up",
         "down",
@@ -128,7 +128,7 @@ def is_a_move(line: str) -> bool:
     if not (any(mentions(words)) or any(map(words.find, kinds))):
         return False
     weighing = Weighing(Said(OwnText.of([line]), Names()), None, "en")
-    is_a_way = any(isinstance(saying.naming.entry, Way) for saying in weighing.sure)
+    is_a_way = any(isinstance(saying.naming.entry, Course) for saying in weighing.sure)
     return is_a_way or bool(weighing.answer().entries)
 
 
@@ -157,23 +157,23 @@ def _of_text(own: OwnText, envelope: Envelope, situation: Situation) -> Meaning:
     comments = [Comment(text) for text in texts if text and answer.entries]
     is_ink = answer.is_understood and inserted is not None
     is_ink &= all(said.reads_as(comment, *PLEASANTRIES) for comment in said.comments)
-    holiday = next(iter(said.of(Kind.HOLIDAY, Kind.BACK)), None)
+    holiday = next(iter(said.of(Act.HOLIDAY, Act.BACK)), None)
     meaning = Meaning(
         (*answer.entries, *comments),
         answer.doubt,
         answer.likely,
-        names_a_move=weighing.names_a_move() or bool(said.of(Kind.PLAN)),
-        has_more=any(saying.kind not in (*MOVES, Kind.EXPLANATION) for saying in said.sayings),
-        wants_undo=bool(said.of(Kind.UNDO)),
+        names_a_move=weighing.names_a_move() or bool(said.of(Act.PLAN)),
+        has_more=any(saying.kind not in (*MOVES, Act.EXPLANATION) for saying in said.sayings),
+        wants_undo=bool(said.of(Act.UNDO)),
         away=holiday and holiday.part.days,
         hesitates=bool(answer.second_thoughts),
         is_pencil=bool(answer.entries) and not is_ink,
         talk=said.passed_on(weighing.naming_later_moves(answer.entries)),
         ending=said.ending,
-        says=_verdict(said, Kind.YES, Kind.NO, bool(answer.entries), situation.offered),
-        allows=_verdict(said, Kind.ALLOW, Kind.REFUSE, False, None),
-        cancels_plans=bool(said.of(Kind.CANCEL)),
-        wants_rematch=bool(said.of(Kind.REMATCH)),
+        says=_verdict(said, Act.YES, Act.NO, bool(answer.entries), situation.offered),
+        allows=_verdict(said, Act.ALLOW, Act.REFUSE, False, None),
+        cancels_plans=bool(said.of(Act.CANCEL)),
+        wants_rematch=bool(said.of(Act.REMATCH)),
         lines=own.lines,
     )
     if meaning.wants_undo and answer.entries:
@@ -181,7 +181,7 @@ def _of_text(own: OwnText, envelope: Envelope, situation: Situation) -> Meaning:
         return _doubted(meaning, doubt)._replace(wants_undo=True)
     if answer.doubt or answer.second_thoughts:
         return meaning
-    return _with_plans(meaning, said.of(Kind.PLAN)[:_MOST_PLANS], situation)
+    return _with_plans(meaning, said.of(Act.PLAN)[:_MOST_PLANS], situation)
 
 
 def _names(envelope: Envelope, situation: Situation) -> Names:
@@ -212,19 +212,19 @@ def _with_lines(own: OwnText, more: tuple[str, ...]) -> OwnText:
     return own._replace(lines=(*own.lines, *more), standings=standings)
 
 
-def _verdict(said: Said, yes: Kind, no: Kind, plays: bool, offered: Entry | None) -> bool | None:
+def _verdict(said: Said, yes: Act, no: Act, plays: bool, offered: Entry | None) -> bool | None:
     """`Ja, genau, die Kreuzung` is still only a yes, and `No, refuse` only a refusal."""
     gist = [
         saying.kind
         for saying in said.gist
         if not (plays and saying.part.moves and is_same(saying.naming.entry, offered))
-        and saying.kind is not Kind.ASIDE
+        and saying.kind is not Act.ASIDE
     ]
     if any(saying.may_be_quoted for saying in said.gist):
         return None
-    if yes in gist and set(gist) <= {Kind.YES, Kind.ALLOW}:
+    if yes in gist and set(gist) <= {Act.YES, Act.ALLOW}:
         return True
-    return False if no in gist and set(gist) <= {Kind.NO, Kind.REFUSE} else None
+    return False if no in gist and set(gist) <= {Act.NO, Act.REFUSE} else None
 
 
 def _reconciled(rich: Meaning, plain: Meaning) -> Meaning:
@@ -273,7 +273,7 @@ def _hinted(meaning: Meaning, envelope: Envelope, situation: Situation) -> Meani
 
 
 class _Step(NamedTuple):
-    entry: Move | Way
+    entry: Move | Course
     letters: str
 
 
@@ -284,7 +284,7 @@ def _with_plans(meaning: Meaning, plans: list[Saying], situation: Situation) -> 
     for line in _lines_of_play(plans):
         position, moves = after(game, *meaning.entries), []
         for entry, letters in line:
-            found = moves_by_way(entry, position) if isinstance(entry, Way) else [entry]
+            found = moves_by_way(entry, position) if isinstance(entry, Course) else [entry]
             unclear = None if len(found) == 1 else Message("reply.plan-way-unclear")
             if not unclear and own and found[0].number == number and not is_same(found[0], own):
                 doubt = Message("reply.two-moves", first=told(own), second=told(found[0]))
@@ -351,18 +351,18 @@ def desk_command(envelope: Envelope) -> DeskCommand | None:
         return command
     if not re.match("(?i)ne[uw]:", subject):
         subject = _SUBJECT_PREFIX.sub("", subject, count=1)
-    command = _command(Line(subject))
+    command = _command(Phrasing(subject))
     return None if command == ("stop", "") and has_text else command
 
 
-def _command(line: Line) -> DeskCommand | None:
+def _command(line: Phrasing) -> DeskCommand | None:
     if len(line.text) > _LONGEST_COMMAND:
         return None
     said = Said(OwnText.of([line.text]), Names())
     for saying in said.gist[:1]:
-        if saying.kind in (Kind.HOLIDAY, Kind.BACK):
+        if saying.kind in (Act.HOLIDAY, Act.BACK):
             return DeskCommand("away", str(saying.part.days))
-        if saying.kind is Kind.REMATCH and len(said.gist) == 1:
+        if saying.kind is Act.REMATCH and len(said.gist) == 1:
             return DeskCommand("rematch")
     for start in range(len(line)):
         for end in line.ends(start, "away")[:1]:
@@ -377,12 +377,12 @@ def _command(line: Line) -> DeskCommand | None:
     return None
 
 
-def _is_polite(line: Line, start: int, end: int) -> bool:
-    parts = read_whole(Line(line.typed(start, end).rstrip("?")))
+def _is_polite(line: Phrasing, start: int, end: int) -> bool:
+    parts = read_whole(Phrasing(line.typed(start, end).rstrip("?")))
     return parts is not None and all(part.kind in PLEASANTRIES for part in parts)
 
 
-def _argument(line: Line, verb: str, start: int) -> str:
+def _argument(line: Phrasing, verb: str, start: int) -> str:
     start = line.skip(start + (line.key(start) == ":"), "against")
     polite = (p for p in range(start, len(line)) if line.ends(p, "please", "thanks", "courtesy"))
     end = next((p for p in polite if _is_polite(line, p, len(line))), len(line))
@@ -393,8 +393,8 @@ def _argument(line: Line, verb: str, start: int) -> str:
         return text if text.isascii() and text.isdigit() else ""
     if verb != "language":
         return text
-    keys = Line(text).keys
+    keys = Phrasing(text).keys
     for code, kinds in word_lists().items():
-        if keys in (Line(name).keys for name in kinds.get("language-name", ())):
+        if keys in (Phrasing(name).keys for name in kinds.get("language-name", ())):
             return code
     return keys[0] if len(keys) == 1 else ""

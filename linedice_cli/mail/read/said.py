@@ -6,16 +6,16 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby, islice, permutations
 from typing import NamedTuple
 
-from ...notation.sentences import MOVES, Effort, Kind, Naming, Part, read, read_whole
-from ...notation.vocabulary import ADDRESS, Line, mentions
+from ...notation.sentences import MOVES, Act, Effort, Naming, Part, read, read_whole
+from ...notation.vocabulary import ADDRESS, Phrasing, mentions
 from .letter_words import describes_a_choice, is_ours
 from .own_text import OwnText, Whereabouts
 
 LONGEST_TALK = 1000
-REQUESTS = (Kind.UNDO, Kind.HOLIDAY, Kind.BACK, Kind.PLAN, Kind.CANCEL, Kind.REMATCH)
+REQUESTS = (Act.UNDO, Act.HOLIDAY, Act.BACK, Act.PLAN, Act.CANCEL, Act.REMATCH)
 PLEASANTRIES = (
-    Kind.GREETING, Kind.CLOSING, Kind.THANKS, Kind.NAME, Kind.COURTESY, Kind.FILLER,
-    Kind.POSTSCRIPT, Kind.DEVICE, Kind.EXPLANATION,
+    Act.GREETING, Act.CLOSING, Act.THANKS, Act.NAME, Act.COURTESY, Act.FILLER,
+    Act.POSTSCRIPT, Act.DEVICE, Act.EXPLANATION,
 )  # fmt: skip
 
 _COMMENT = re.compile(r"\{((?:[^\\{}]|\\.)*+)\}")
@@ -53,14 +53,14 @@ class Saying(NamedTuple):
     """A part, where it stands."""
 
     part: Part
-    line: Line
+    line: Phrasing
     row: int
     standing: Whereabouts
     is_below_closing: bool = False
     """And not in a postscript."""
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> Act:
         return self.part.kind
 
     @property
@@ -83,9 +83,9 @@ class Saying(NamedTuple):
     @property
     def second_thoughts(self) -> str:
         """The words that show them."""
-        if self.kind is Kind.DOUBT:
+        if self.kind is Act.DOUBT:
             return self.text
-        is_talk = self.kind is Kind.TALK
+        is_talk = self.kind is Act.TALK
         return self.line.find("second-thoughts", self.part.start, self.part.end) if is_talk else ""
 
     def shares_its_sentence(self, other: "Saying") -> bool:
@@ -101,33 +101,33 @@ class Said:
         self.names = names
         self._is_tapped = is_tapped
         self.comments = [text for line in own.lines for text in _COMMENT.findall(line)]
-        self._lines = [Line(_COMMENT.sub(" ", line).strip()) for line in own.lines]
+        self._lines = [Phrasing(_COMMENT.sub(" ", line).strip()) for line in own.lines]
         self.effort = Effort()
         self.sayings = list(islice(self._placed(own), _MOST_PARTS + 1))
         self.is_too_long = self.effort.is_spent or len(self.sayings) > _MOST_PARTS
 
         known = {digest for ending in endings for digest in ending.split()}
-        signature = [text for text in own.signature if not self.reads_as(text, Kind.DEVICE)]
-        marked = [_digest(map(Line, signature))] if signature else []
+        signature = [text for text in own.signature if not self.reads_as(text, Act.DEVICE)]
+        marked = [_digest(map(Phrasing, signature))] if signature else []
         self.has_new_signature = not known.issuperset(marked)
         tails = {row: _digest(self._lines[row:]) for row in self._signature_rows()}
         self.ending = " ".join([*marked, *tails.values()])
         if (top := min((r for r in tails if tails[r] in known), default=None)) is not None:
             self.sayings = [saying for saying in self.sayings if saying.row < top]
 
-    def of(self, *kinds: Kind) -> list[Saying]:
+    def of(self, *kinds: Act) -> list[Saying]:
         """Those that are surely the sender's."""
         return [s for s in self.sayings if s.kind in kinds and not s.may_be_quoted]
 
-    def reads_as(self, text: str, *kinds: Kind) -> bool:
+    def reads_as(self, text: str, *kinds: Act) -> bool:
         """Whether the grammar finds nothing else in that text."""
-        parts = read_whole(Line(text), self.effort)
+        parts = read_whole(Phrasing(text), self.effort)
         return parts is not None and all(p.kind in kinds and not p.has_stranger for p in parts)
 
     @property
     def talk(self) -> list[Saying]:
         """Not what looks like a signature, although nothing marks it as one."""
-        return [s for s in self.sayings if s.kind is Kind.TALK and not _is_a_name(s)]
+        return [s for s in self.sayings if s.kind is Act.TALK and not _is_a_name(s)]
 
     @property
     def gist(self) -> list[Saying]:
@@ -136,7 +136,7 @@ class Said:
             saying
             for saying in self.sayings
             if saying.kind not in PLEASANTRIES
-            and not (saying.is_below_closing and saying.kind in (Kind.TALK, Kind.BARE))
+            and not (saying.is_below_closing and saying.kind in (Act.TALK, Act.BARE))
             or saying.second_thoughts
         ]
 
@@ -144,7 +144,7 @@ class Said:
         """The talk that the other players may see."""
         shown = [
             saying
-            for saying in self.of(Kind.TALK)
+            for saying in self.of(Act.TALK)
             if not (saying.is_below_closing or saying in withheld or is_ours(saying.text))
         ]
         rows = (" ".join(map(_shown, row)) for _, row in groupby(shown, lambda s: s.row))
@@ -154,7 +154,7 @@ class Said:
 
     def _placed(self, own: OwnText) -> Iterator[Saying]:
         is_closed = has_begun = is_past_opening = False
-        above: tuple[Line, list[Part]] | None = None
+        above: tuple[Phrasing, list[Part]] | None = None
         for row, line, parts in self._rows():
             standing = own.standing(row)
             # Only the first paragraph is surely above a quote that nothing announces.
@@ -167,23 +167,23 @@ class Said:
                 parts = [_as_talk(p) if p.kind in REQUESTS and not p.start else p for p in parts]
             above = line, parts
             if row == 0 and self._greets(line, parts):
-                parts = [Part(Kind.GREETING, 0, len(line), has_stranger=True)]
+                parts = [Part(Act.GREETING, 0, len(line), has_stranger=True)]
             is_closed &= not line.ends(0, "postscript")
             is_closed |= has_begun and self._is_signed(row, own)
             yield from (Saying(part, line, row, standing, is_closed) for part in parts)
             has_begun |= any(part.kind not in PLEASANTRIES for part in parts)
             is_closed |= has_begun and self._closes(row, line, parts)
 
-    def _rows(self) -> Iterator[tuple[int, Line, list[Part]]]:
+    def _rows(self) -> Iterator[tuple[int, Phrasing, list[Part]]]:
         """`My move:` and the line below it are read as one."""
         row = 0
         while row < len(self._lines):
             line, taken = self._lines[row], 1
             parts = self._read(line)
-            last = parts[-1] if parts else Part(Kind.MARK, 0, 0)
-            is_open = last.kind is Kind.TALK and line.key(len(line) - 1) not in (".", "?")
+            last = parts[-1] if parts else Part(Act.MARK, 0, 0)
+            is_open = last.kind is Act.TALK and line.key(len(line) - 1) not in (".", "?")
             if is_open and len(line) - last.start <= _LONGEST_LEAD and self._lines[row + 1 :]:
-                joined = Line(f"{line.text} {self._lines[row + 1].text}")
+                joined = Phrasing(f"{line.text} {self._lines[row + 1].text}")
                 both = self._read(joined)
                 across = (part for part in both if part.start < len(line) < part.end)
                 if any(part.kind in (*MOVES, *REQUESTS) for part in across):
@@ -191,15 +191,15 @@ class Said:
             yield row, line, parts
             row += taken
 
-    def _read(self, line: Line) -> list[Part]:
+    def _read(self, line: Phrasing) -> list[Part]:
         parts: list[Part] = []
         for part in read(line, self.names.all, self.effort, is_tapped=self._is_tapped):
             text, before = line.typed(part.start, part.end), parts[-1] if parts else None
-            is_in_brackets = part.kind is Kind.TALK and line.key(part.start - 1) == "("
+            is_in_brackets = part.kind is Act.TALK and line.key(part.start - 1) == "("
             if is_in_brackets and describes_a_choice(text):
                 # A line that is copied from our list. Its moves are still weighed.
-                parts.append(part._replace(kind=Kind.EXPLANATION))
-            elif before and before.kind is Kind.TALK and not any(map(str.isalnum, text)):
+                parts.append(part._replace(kind=Act.EXPLANATION))
+            elif before and before.kind is Act.TALK and not any(map(str.isalnum, text)):
                 parts[-1] = before._replace(end=part.end)
             elif before and (_may_be_a_date(line, before, part) or _is_no_undo(line, before, part)):
                 parts[-1] = _as_talk(before._replace(end=part.end))
@@ -207,11 +207,11 @@ class Said:
                 parts.append(part)
         return parts
 
-    def _greets(self, line: Line, parts: list[Part]) -> bool:
+    def _greets(self, line: Phrasing, parts: list[Part]) -> bool:
         """A short first line that is a greeting, though the grammar cannot read it."""
         is_addressed = line.ends(0, "hello") or line.key(len(line) - 2) in self.names.others
         return (
-            [part.kind for part in parts] == [Kind.TALK]
+            [part.kind for part in parts] == [Act.TALK]
             and bool(is_addressed)
             and len(line) <= _LONGEST_GREETING
             and line.key(len(line) - 1) == ","
@@ -227,13 +227,13 @@ class Said:
         is_block = starts == [True, False] and row + 1 < len(self._lines) and len(line) > 1
         return (is_block and line.keys[-1].isalpha()) or bool(self.names.senders & set(line.keys))
 
-    def _closes(self, row: int, line: Line, parts: list[Part]) -> bool:
-        if any(part.kind is Kind.CLOSING for part in parts):
+    def _closes(self, row: int, line: Phrasing, parts: list[Part]) -> bool:
+        if any(part.kind is Act.CLOSING for part in parts):
             return True
-        last = parts[-1] if parts else Part(Kind.MARK, 0, 0)
-        if last.kind is Kind.NAME and line.key(last.start) not in self.names.others:
+        last = parts[-1] if parts else Part(Act.MARK, 0, 0)
+        if last.kind is Act.NAME and line.key(last.start) not in self.names.others:
             return True
-        if last.kind is Kind.THANKS:
+        if last.kind is Act.THANKS:
             return any(map(_is_capitalised, self._lines[row + 1 : row + 2]))
         # `Viele Grüße aus Bremen`, but not `Love the new kitchen!`.
         is_open = len(line) <= _LONGEST_CLOSING and line.key(len(line) - 1) not in (".", "?")
@@ -253,8 +253,8 @@ def _is_no_signature(saying: Saying) -> bool:
     if any(getattr(mention.entry, "number", None) for mention in named):
         return True
     if saying.is_below_closing:
-        return saying.kind in (Kind.NUMBERED, Kind.PLAYED, Kind.DOUBT, Kind.UNDO)
-    is_plain = saying.kind in (*PLEASANTRIES, Kind.TALK, Kind.ASIDE)
+        return saying.kind in (Act.NUMBERED, Act.PLAYED, Act.DOUBT, Act.UNDO)
+    is_plain = saying.kind in (*PLEASANTRIES, Act.TALK, Act.ASIDE)
     return not is_plain or bool(saying.second_thoughts) or any(not m.is_in_passing for m in named)
 
 
@@ -268,33 +268,33 @@ def _is_a_name(saying: Saying) -> bool:
     return saying.is_below_closing and not is_prose
 
 
-def _is_capitalised(line: Line) -> bool:
+def _is_capitalised(line: Phrasing) -> bool:
     return line.text.istitle() and not {"?", ","} & set(line.keys[-1:]) and "!" not in line.text
 
 
-def _may_be_a_date(line: Line, part: Part, following: Part) -> bool:
+def _may_be_a_date(line: Phrasing, part: Part, following: Part) -> bool:
     """`Urlaub 7. August`."""
-    is_bare_number = part.kind is Kind.HOLIDAY and line.key(part.end - 1).isdigit()
-    is_month = following.kind is Kind.TALK and len(line) - following.start <= 2
+    is_bare_number = part.kind is Act.HOLIDAY and line.key(part.end - 1).isdigit()
+    is_month = following.kind is Act.TALK and len(line) - following.start <= 2
     return is_bare_number and line.typed(part.end) == "." and is_month
 
 
-def _is_no_undo(line: Line, before: Part, part: Part) -> bool:
+def _is_no_undo(line: Phrasing, before: Part, part: Part) -> bool:
     """`Grüße zurück` and `heute zurück`, but not `bitte zurück`."""
-    is_tied = part.kind is Kind.UNDO and before.end == part.start
-    is_led_in = before.kind in (Kind.DOUBT, Kind.ASIDE, Kind.NO, Kind.NUMBERED)
+    is_tied = part.kind is Act.UNDO and before.end == part.start
+    is_led_in = before.kind in (Act.DOUBT, Act.ASIDE, Act.NO, Act.NUMBERED)
     is_everyday = part.end in line.ends(part.start, "everyday")
     return is_tied and is_everyday and not (is_led_in or line.follows(part.start, "please"))
 
 
-def _runs_on(above: Line, parts: list[Part], line: Line) -> bool:
+def _runs_on(above: Phrasing, parts: list[Part], line: Phrasing) -> bool:
     """Whether the line ends a sentence of talk that was begun above it."""
-    is_open = bool(parts) and parts[-1].kind is Kind.TALK and above.keys[-1].isalpha()
+    is_open = bool(parts) and parts[-1].kind is Act.TALK and above.keys[-1].isalpha()
     return is_open and line.typed(0).islower() and line.keys[-1] == "."
 
 
 def _as_talk(part: Part) -> Part:
-    return Part(Kind.TALK, part.start, part.end, sentence=part.sentence)
+    return Part(Act.TALK, part.start, part.end, sentence=part.sentence)
 
 
 def _shown(saying: Saying) -> str:
@@ -315,10 +315,10 @@ def _shown(saying: Saying) -> str:
 
 
 def _name_words(name: str) -> list[str]:
-    return [key for key in Line(name).keys if key.isalpha()]
+    return [key for key in Phrasing(name).keys if key.isalpha()]
 
 
-def _digest(lines: Iterable[Line]) -> str:
+def _digest(lines: Iterable[Phrasing]) -> str:
     """However they are wrapped."""
     text = "".join(key for line in lines for key in line.keys)
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]

@@ -9,8 +9,11 @@ import pytest
 
 from linedice_cli.games.storage import parse
 from linedice_cli.i18n import Message
+from linedice_cli.i18n.compiling import catalogue
+from linedice_cli.i18n.languages import FOLDER
 from linedice_cli.mail.read.envelope import read_mail
 from linedice_cli.mail.read.html import html_as_text
+from linedice_cli.mail.read.letter_words import typed_into
 from linedice_cli.mail.read.reply import Situation, meaning_of
 from linedice_cli.notation.compare import position_of
 from linedice_cli.rules.faces import Face, Move, Word, named
@@ -108,6 +111,7 @@ def test_a_retraction_is_seen_wherever_it_is_typed(kind, step):
         ("8.DL", "8.UL", "", ""),
         ("8.DL", "no, cross", "", ""),
         ("8.DL", "Are you coming on Thursday?", "8.DL in pencil", "Are you coming on Thursday?"),
+        ("8.DL", "Kommst du?", "8.DL in pencil", "Kommst du?"),
         ("8.DL", "👎", "8.DL in pencil", "👎"),
     ],
 )
@@ -138,3 +142,19 @@ def test_a_move_inside_the_letter_never_wins_over_one_above_it():
     text = body_of(letter("en")).replace("\n\n", "\n\n8.UL\n\n", 1)
     found = meaning(mail(f"X\nHow are you?\n\n{quoted(text)}"))
     assert not found.items and found.doubt
+
+
+@pytest.mark.parametrize("code", ["en", "de"])
+def test_no_notice_is_taken_for_typed_words_whatever_it_names(code):
+    """Each stands in a paragraph of its own, with a bare move wherever one could stand."""
+    values = {"move": "7.X", "die": "7.X", "plans": "9.S 10.UL", "line": "9.S 10.UL", "name": "Bob"}
+    in_letters = ("notice.", "refused.", "ask.", "reply.", "letter.", "away.", "remind.", "plan.")
+    notices = [
+        re.sub(r"\{(\w+)[^}]*\}", lambda gap: values.get(gap[1], "14"), text)
+        for message in catalogue(FOLDER, code)
+        if "".join(message.id).startswith(in_letters)
+        for text in ([message.string] if isinstance(message.string, str) else message.string)
+        if text.endswith((".", "?", "!")) or ": {" in text
+    ]
+    assert len(notices) > 100
+    assert [text for text in notices if typed_into(("Your turn, Bob.", "", text), ("Bob",))] == []

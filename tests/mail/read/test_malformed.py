@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from linedice_cli.errors import LimitError, MailError
 from linedice_cli.i18n.words import word_lists
 from linedice_cli.mail import marks
-from linedice_cli.mail.read import bodies, mime
+from linedice_cli.mail.read import envelope as bodies
+from linedice_cli.mail.read import mime
 from linedice_cli.mail.read.envelope import Envelope, read_bytes, read_mail
 from linedice_cli.mail.read.reply import desk_command
 from tests.helpers import ROOT

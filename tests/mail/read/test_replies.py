@@ -17,8 +17,8 @@ from linedice_cli.i18n.words import phrases, word_lists
 from linedice_cli.mail import marks
 from linedice_cli.mail.read.envelope import read_mail
 from linedice_cli.mail.read.reply import Situation, is_same, meaning_of
-from linedice_cli.notation.sentences import Kind, read_whole
-from linedice_cli.notation.vocabulary import Line
+from linedice_cli.notation.sentences import Act, read_whole
+from linedice_cli.notation.vocabulary import Phrasing
 from linedice_cli.rules.faces import Face, Move
 from tests.helpers import CASES, read
 from tests.mail.read.clients import reply_from
@@ -120,8 +120,8 @@ def check_a_tap(above, beside, below):
         assert is_same(found.entries[-1], Move(Face.DL, number=8)) or "8.DL" not in found.lines
     elif found.items:
         text = " ".join((*envelope.own.lines, *envelope.own.signature))
-        parts = read_whole(Line(re.sub(r"(?i)\b(?:ann|bob|b)\b|[{}]", " mum ", text)))
-        assert parts is not None and Kind.DOUBT not in [part.kind for part in parts]
+        parts = read_whole(Phrasing(re.sub(r"(?i)\b(?:ann|bob|b)\b|[{}]", " mum ", text)))
+        assert parts is not None and Act.DOUBT not in [part.kind for part in parts]
 
 
 @settings(max_examples=100, deadline=None, derandomize=True)
