@@ -20,9 +20,20 @@ from .. import marks
 from ..marks import unpacked
 from . import bounces, mime
 from .mime import MailParts, TextPart, require_short
-from .older import asks_to_take_back, counted_as_bounce, former_own
+from .older import counted_as_bounce, former_own
 from .own_text import OwnText, own_text
-from .quotes import PARAGRAPH_END, Layout, Role, Row, Strip, is_field, layout_of, rows_of, strips_of
+from .quotes import (
+    PARAGRAPH_END,
+    Layout,
+    Role,
+    Row,
+    Strip,
+    asks_to_take_back,
+    is_field,
+    layout_of,
+    rows_of,
+    strips_of,
+)
 
 __all__ = ["Envelope", "FoundRecord", "OwnText", "read_bytes", "read_mail"]
 

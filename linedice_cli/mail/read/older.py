@@ -1,57 +1,16 @@
-"""What only earlier releases make necessary: the keys in their mail logs, and the letters of the
-first, which have no top and bottom line. Their ways can no longer change, so may be relied on.
-"""
+"""What is needed only to give a mail the same key as earlier releases stored for it."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 from . import bounces, mime
+from .quotes import Strip
 
-if TYPE_CHECKING:
-    from .quotes import Strip
-
-_TAKE_BACK = "asks to take back a move"
-_NEWS = re.compile(
-    r" laid \d+\.[A-Z-]+ \(| is next, with die \d+\.| challenged die \d+\. It was a bluff"
-    r"| wins: (?:sabotage,|the last player|.{1,64} (?:closed the loop|resigned))"
-    rf"| {_TAKE_BACK}|^Your mail played nothing: |^A reminder: this game waits for "
-)
-_BODY = re.compile(
-    r"\*?(?:Dice left:|Legal moves:)\*?$|The whole game so far, also attached\."
-    r"|The dice of this sealed game are not dealt|.{1,64}, tap your move and send the mail"
-    r"|.{1,64}, to answer, reply with your move"
-)
 _BEGINS_LIKE_A_MOVE = re.compile(
     r"(?i)[0-9\W]*+(?:[sx]|[udlr]{2}|out|resign|challenge|aufgeben|straight|gerade|cross|kreuzung"
     r"|(?:up|down|oben|unten|left|right|links|rechts)[a-z]*+)(?![a-z])"
 )
-_LONGEST_NEWS = 80
 _LINES_KEPT, _LONGEST_KEPT = 200, 600
-
-
-def former_letters(strips: list["Strip"], depth: int) -> Iterator[range]:
-    """Those with so many quote marks. Each ends with its record."""
-    start, is_sure = None, False
-    for index, strip in enumerate(strips):
-        is_left = start is not None and (strip.depth > depth or index - start > _LONGEST_NEWS)
-        if is_left and not is_sure:
-            start = None
-        if strip.depth != depth:
-            continue
-        if strip.record and start is not None:
-            yield range(start, index + 1)
-            start, is_sure = None, False
-        elif not is_sure and (is_body := _BODY.match(strip.text)) is not None:
-            start, is_sure = index if start is None else start, bool(is_body)
-        elif start is None and _NEWS.search(strip.text, 0, 200):
-            start = index
-    if start is not None and is_sure:
-        yield range(start, len(strips))
-
-
-def asks_to_take_back(letter: list["Strip"]) -> bool:
-    return _TAKE_BACK in " ".join(strip.text for strip in letter[:3])
 
 
 def counted_as_bounce(parts: mime.MailParts, sender: str | None) -> bool:
@@ -65,7 +24,7 @@ def counted_as_bounce(parts: mime.MailParts, sender: str | None) -> bool:
     return not is_delay and bool(is_notice or mime.addresses(message, "X-Failed-Recipients"))
 
 
-def former_own(strips: Iterable[tuple["Strip", bool]], *, may_be_wrapped: bool) -> tuple[str, ...]:
+def former_own(strips: Iterable[tuple[Strip, bool]], *, may_be_wrapped: bool) -> tuple[str, ...]:
     """The own text as release 1 kept it, given which strips are neither quoted nor announce it."""
     lines: list[str] = []
     above, is_signature = "", False

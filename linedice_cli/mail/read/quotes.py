@@ -10,7 +10,6 @@ from typing import NamedTuple
 from ...notation.text import Kind, Piece, pieces, tidy
 from ...notation.vocabulary import Phrasing, is_bare_move, may_matter, pattern_of
 from .. import marks
-from .older import former_letters
 
 LONGEST_LINE = 3000
 PARAGRAPH_END = "\f"
@@ -210,7 +209,7 @@ class Layout(NamedTuple):
 def layout_of(strips: list[Strip]) -> Layout:
     letters = list(_letters(strips))
     tops = {letter.start for letter in letters}
-    letters = letters or list(former_letters(strips, 0))
+    letters = letters or list(_former_letters(strips, 0))
     roles = _roles(strips, letters)
     unmarked = (
         index
@@ -235,7 +234,7 @@ def answered_letter(strips: list[Strip], layout: Layout) -> tuple[list[Strip], l
     top = next((i for i in quoted[:_LOOK_AHEAD] if strips[i].marked("top")), None)
     if top is None:
         former = (
-            span for depth in (0, 1) for span in former_letters(strips[:_MOST_EXAMINED], depth)
+            span for depth in (0, 1) for span in _former_letters(strips[:_MOST_EXAMINED], depth)
         )
         span = next((span for span in former if span.start in quoted[:_LOOK_AHEAD]), range(0))
         level = (strips[i] for i in span if strips[i].depth == strips[span.start].depth)
@@ -456,3 +455,43 @@ def _labelled(prose: list[Strip]) -> list[Strip]:
 @cache
 def _words(kind: str) -> re.Pattern[str]:
     return re.compile(rf"(?i)\b{pattern_of(kind)}\b")
+
+
+# The letters of release 1, which have no top and bottom line. Its wording can no longer change.
+
+_TAKE_BACK = "asks to take back a move"
+_NEWS = re.compile(
+    r" laid \d+\.[A-Z-]+ \(| is next, with die \d+\.| challenged die \d+\. It was a bluff"
+    r"| wins: (?:sabotage,|the last player|.{1,64} (?:closed the loop|resigned))"
+    rf"| {_TAKE_BACK}|^Your mail played nothing: |^A reminder: this game waits for "
+)
+_BODY = re.compile(
+    r"\*?(?:Dice left:|Legal moves:)\*?$|The whole game so far, also attached\."
+    r"|The dice of this sealed game are not dealt|.{1,64}, tap your move and send the mail"
+    r"|.{1,64}, to answer, reply with your move"
+)
+_LONGEST_NEWS = 80
+
+
+def _former_letters(strips: list[Strip], depth: int) -> Iterator[range]:
+    """Those with so many quote marks. Each ends with its record."""
+    start, is_sure = None, False
+    for index, strip in enumerate(strips):
+        is_left = start is not None and (strip.depth > depth or index - start > _LONGEST_NEWS)
+        if is_left and not is_sure:
+            start = None
+        if strip.depth != depth:
+            continue
+        if strip.record and start is not None:
+            yield range(start, index + 1)
+            start, is_sure = None, False
+        elif not is_sure and (is_body := _BODY.match(strip.text)) is not None:
+            start, is_sure = index if start is None else start, bool(is_body)
+        elif start is None and _NEWS.search(strip.text, 0, 200):
+            start = index
+    if start is not None and is_sure:
+        yield range(start, len(strips))
+
+
+def asks_to_take_back(letter: list[Strip]) -> bool:
+    return _TAKE_BACK in " ".join(strip.text for strip in letter[:3])
