@@ -51,7 +51,7 @@ IN_TEXT = (
 )
 """The top, answer, bottom and key lines, and the answer line of earlier releases."""
 
-_BEFORE_A_KEY = rf"{_OPEN}{_TILDE}|\.k(?={KEY_PATTERN}@)|(?i:{KEY_HEADER}):\s{{0,9}}"
+_BEFORE_A_KEY = rf"{_OPEN}{_TILDE}|\.k(?={KEY_PATTERN}(?:\.\w{{12}})?@)|(?i:{KEY_HEADER}):\s{{0,9}}"
 _KEY = rf"(?:{_BEFORE_A_KEY})({KEY_PATTERN})(?![a-z0-9])"
 
 
@@ -79,7 +79,8 @@ def thread_id(game_id: str) -> str:
 def message_id(position: PositionId | None, domain: str, key: str = "") -> str:
     """With no position, it is a bulletin's. Those of earlier releases have no `.k`."""
     name = f"linedice.{position}" if position else "bulletin"
-    return f"<{name}.{secrets.token_hex(6)}.k{key}@{domain}>"
+    # It ends in a digit, or scanners would take it for somebody's address.
+    return f"<{name}.k{key}.{secrets.token_hex(5)}{secrets.randbelow(100):02}@{domain}>"
 
 
 def key_line(key: str) -> str:
@@ -105,7 +106,7 @@ def letter_id(headers: str) -> str:
 
 def has_todays_id(text: str) -> bool:
     """Whether the last of our Message-IDs in it is that of a letter which passes talk on."""
-    found = re.findall(rf"<linedice\.{POSITION_PATTERN}\.\w+(\.k)?", "".join(text.split()))
+    found = re.findall(rf"<linedice\.{POSITION_PATTERN}\.(k)?", "".join(text.split()))
     return bool(found and found[-1])
 
 
