@@ -598,6 +598,16 @@ def owe_position(game: MailedGame) -> None:
                 game.log.drop_owed(address)
 
 
+def owe_by_hand(game: MailedGame, readers: list[Party], notice: Notice) -> None:
+    """It is the organiser's answer to a doubt: time begins anew, and what lasts is news again."""
+    position, facts = str(position_of(game.record)), game.shelf.log.facts
+    doubts = game.log.events(Happening.DOUBT)
+    in_doubt = {one.who for one in doubts if one.position == position and not notice.is_reminder}
+    with game.log.transaction():
+        note(game, *(Owe(one.key, notice, one.name in in_doubt, by_hand=True) for one in readers))
+        facts.note_told({one for one in facts.told() if not one.startswith(f"{game.id} ")})
+
+
 def passed_on(
     game: MailedGame, reader: Party, notice: Notice, letter: str | None, key: str
 ) -> None:
@@ -605,6 +615,7 @@ def passed_on(
     log, position, now = game.log, str(position_of(game.record)), game.shelf.now()
     with log.transaction():
         log.drop_owed(reader.key)
+        starts_clock = log.reader(reader.key).position != position
         log.note_has(reader.key, position, now)
         if notice.is_reminder:
             log.note_clock(reader.key, reminded=now)
@@ -623,6 +634,7 @@ def passed_on(
                 Event(Happening.QUESTION, reader.name, notice.question, notice.likely or "")
             )
         for one in events or [event]:
+            one = one._replace(amount=now if starts_clock else None)
             log.add(one._replace(position=position, address=reader.key, mail=letter, time=now))
 
 

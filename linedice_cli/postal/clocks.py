@@ -192,13 +192,23 @@ def withdraw(request: Withdraw, game: GameRecord, history: History, now: float) 
     return Decision(Fate.TAKEN, after=_without(game, request.name), effects=effects)
 
 
+def first_letter(history: History, address: str) -> Event | None:
+    """The one that has last started their clock."""
+    letters = (one for one in reversed(history.events) if one.kind in _LETTERS and one.amount)
+    return next((one for one in letters if one.address == address_key(address)), None)
+
+
 def doubts_in(history: History, address: str, started: float) -> Iterator[Message]:
     """What the game's own history has against a forfeit of whoever has this address."""
-    heard = history.reader(address).heard or 0
+    heard, first = history.reader(address).heard or 0, first_letter(history, address)
     for event in history.events:
-        if event.time < started - _MINUTE or event.address not in (address_key(address), ""):
+        # A wrong clock spoils the times, but not the order.
+        is_since = event.time >= started - _MINUTE or (first and (event.id or 0) > (first.id or 0))
+        if not is_since or event.address not in (address_key(address), ""):
             continue
-        is_undelivered = event.kind in (Happening.BOUNCE, Happening.DELAY) and heard <= event.time
+        is_undelivered = event.kind in (Happening.BOUNCE, Happening.DELAY) and (
+            heard <= event.time or event.time < started - _MINUTE
+        )
         if event.detail and (is_undelivered or event.kind == Happening.UNSETTLED):
             yield Message("doubt.event", time=local_time(event.time), what=event.detail)
 

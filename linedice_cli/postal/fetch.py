@@ -21,7 +21,7 @@ from . import apply, overview, referee, tournaments
 from .account.health import FETCHING_REFUSED, SENDING_REFUSED, AccountHealth
 from .autoplay import play_computer, play_plans
 from .confirmations import ask_for_confirmations
-from .decisions import CLOCK_ERROR, DAY, Fate, noted
+from .decisions import DAY, Fate, noted
 from .game import Caller, MailedGame, Shelf, open_shelf
 from .holidays import carry_absences
 from .inbox import Inbox
@@ -319,7 +319,7 @@ class _Round:
 
         yield from self._each(first_look)
         if positions := {case.position for case in silent}:
-            since = min(case.clock.started for case in silent) - CLOCK_ERROR
+            since = min(case.since for case in silent)
             yield from self._after(mailbox.look_again(since))
             yield from self._each(last_look)
 

@@ -297,12 +297,14 @@ class Shelf:
                 self.log.copies.shift_clocks(jumped, 0, LAST_TIME)
             elif now < last - _SET_BACK:
                 self.has_clock_just_fallen = True
-                facts.put(Fact(_FALLEN, "", max(last, fallen.time), min(now, fallen.amount or now)))
+                facts.put(Fact(_FALLEN, "", last, now))
                 self.log.copies.wake_all()
             elif fallen.time and now >= fallen.time - _SET_BACK:
-                span = (now - last, fallen.amount - _SET_BACK, last + _SET_BACK)
-                self.log.copies.shift_clocks(*span)
-                self.log.copies.shift_holidays(*span)
+                # If it has got there by itself, it was fast before and has been right since.
+                if now - last > (fallen.time - fallen.amount) / 2:
+                    span = (now - last, fallen.amount - _SET_BACK, last + _SET_BACK)
+                    self.log.copies.shift_clocks(*span)
+                    self.log.copies.shift_holidays(*span)
                 facts.forget(_FALLEN)
             if abs(now - last) > 60:
                 facts.put(Fact(_LAST_RUN, time=now))

@@ -25,7 +25,7 @@ from ..store.db import BOUNCED, Attempts, Happening, Notice, OwedBulletin, OwedL
 from . import apply
 from .account.health import LONGEST_WAIT, SENDING_REFUSED, AccountHealth
 from .autoplay import play_plans_of_others
-from .decisions import DAY, Owe
+from .decisions import DAY
 from .game import MailedGame, Shelf
 from .letters import bulletin_mail, from_my_account, letter_mail
 from .parties import Party, guessed_writer, is_private, readers_of, writer_of
@@ -284,7 +284,7 @@ class Dispatch(NamedTuple):
         if not self.drafts and not readers:
             raise MailError(Message("send.no-address"))
         notice = notice._replace(is_automatic=False)
-        apply.note(posting.game, *(Owe(reader.key, notice, by_hand=True) for reader in readers))
+        apply.owe_by_hand(posting.game, readers, notice)
         yield from self._flush(posting, notice)
 
     def _flush(self, posting: Posting, notice: Notice) -> Iterator[Report]:

@@ -15,7 +15,7 @@ from ..games.storage import GameRef
 from ..i18n import Message, listed
 from ..store.db import Circular, Event, Fact, Happening, Notice
 from . import apply, overview
-from .clocks import Clock, doubts_in, local_time
+from .clocks import Clock, doubts_in, first_letter, local_time
 from .decisions import CLOCK_ERROR, DAY, TAKE_BACK, Fate, Owe, noted
 from .game import MailedGame, Shelf
 from .reports import Concern, Remedy, Report, as_message, offered
@@ -38,6 +38,14 @@ class Overdue(NamedTuple):
     address: str
     position: str
     clock: Clock
+
+    @property
+    def since(self) -> float:
+        """From when a mail may be their answer. A clock that was mended began before it says."""
+        started, letter = self.clock.started, first_letter(self.game.history(), self.address)
+        if letter and abs(letter.time - started) > CLOCK_ERROR:
+            return min(letter.time, started) - self.clock.seconds
+        return started - CLOCK_ERROR
 
 
 def keep_time(game: MailedGame, read_until: float) -> Overdue | Concern | None:
@@ -64,7 +72,7 @@ def keep_time(game: MailedGame, read_until: float) -> Overdue | Concern | None:
 
 def doubts_about(case: Overdue) -> list[Message]:
     """All that is known to speak against a forfeit. Without any, the silence is clean."""
-    game, shelf, since = case.game, case.game.shelf, case.clock.started - CLOCK_ERROR
+    game, shelf, since = case.game, case.game.shelf, case.since
     theirs, history = shelf.people.addresses_of(case.address), game.history()
     doubts = [*doubts_in(history, case.address, case.clock.started)]
     if shelf.people.has_stopped(case.address):
@@ -239,4 +247,4 @@ def _as_concern(trouble: Concern | LineDiceError) -> Concern:
 def _matter(game: str | None, text: Message | str) -> str:
     """The same for as long as the matter lasts."""
     stored = json.dumps([game, as_message(text).stored()])
-    return hashlib.sha256(stored.encode()).hexdigest()[:20]
+    return f"{game} {hashlib.sha256(stored.encode()).hexdigest()[:20]}"

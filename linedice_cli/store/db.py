@@ -63,6 +63,7 @@ class Happening(StrEnum):
 
     STARTED = "started"
     LETTER = "letter"
+    """It has an amount if it started its reader's clock, and so have the next three."""
     HAD = "had"
     """From before the log kept events: since then they have had that position."""
     REMINDER = "reminder"
