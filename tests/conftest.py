@@ -1,8 +1,10 @@
 import os
 import shutil
 import signal
+import sqlite3
 import sys
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from unittest import mock
@@ -13,6 +15,7 @@ from hypothesis import settings
 
 from linedice_cli.cli import context, linedice
 from linedice_cli.i18n import Language
+from linedice_cli.store import db
 from tests import servers
 from tests.mail.post import PostOffice
 
@@ -34,6 +37,21 @@ def _away_from_the_real_home(tmp_path_factory):
     os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
     for name in ("NO_COLOR", "LINEDICE_LANGUAGE"):
         os.environ.pop(name, None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _without_waiting_for_the_disk():
+    """That guards against a power cut, which no test makes. A kill loses nothing without it."""
+    connect = db._database
+
+    def connected(path):
+        database = connect(path)
+        with suppress(sqlite3.Error):
+            database.execute("PRAGMA synchronous = OFF")
+        return database
+
+    with mock.patch.object(db, "_database", connected), mock.patch.object(os, "fsync", int):
+        yield
 
 
 class User:

@@ -6,6 +6,7 @@ import subprocess
 from itertools import combinations
 from pathlib import Path
 
+import pytest
 from lxml import html
 
 from tests.club.house import House, record_in, tap
@@ -87,6 +88,7 @@ class Season:
         return sorted((places[name], name, *score[name]) for name in MEMBERS)
 
 
+@pytest.mark.long
 def test_a_season_ends_in_the_table_that_its_members_have_kept(office, clock):
     house = House(office, MEMBERS, GERMAN)
     season, rita = Season(house), house.rita

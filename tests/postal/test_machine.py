@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -18,6 +19,7 @@ from hypothesis.stateful import (
     invariant,
     precondition,
     rule,
+    run_state_machine_as_test,
 )
 
 from linedice_cli.cli import context
@@ -196,9 +198,10 @@ class Correspondence(RuleBasedStateMachine):
         assert not hasattr(self, "file") or moves_in(read(self.file)) == self.game
 
 
-TestCorrespondence = Correspondence.TestCase
-TestCorrespondence.settings = settings(
-    max_examples=int(os.environ.get("LINEDICE_EXAMPLES", 25)),
-    stateful_step_count=40,
-    suppress_health_check=list(HealthCheck),
-)
+@pytest.mark.parametrize("examples", [8, pytest.param(40, marks=pytest.mark.long)])
+def test_correspondence(examples):
+    examples = int(os.environ.get("LINEDICE_EXAMPLES", examples))
+    limits = settings(
+        max_examples=examples, stateful_step_count=40, suppress_health_check=list(HealthCheck)
+    )
+    run_state_machine_as_test(Correspondence, settings=limits)

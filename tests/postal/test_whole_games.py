@@ -18,7 +18,10 @@ from tests.mail.post import (
     written,
 )
 
-either_post = pytest.mark.parametrize("is_unreliable", [False, True], ids=["sound", "unreliable"])
+either_post = pytest.mark.parametrize(
+    "is_unreliable",
+    [pytest.param(False, id="sound", marks=pytest.mark.long), pytest.param(True, id="unreliable")],
+)
 
 
 @either_post
@@ -31,7 +34,7 @@ def test_two_tool_users(office, is_unreliable):
 
 
 @either_post
-@pytest.mark.parametrize("rules", [[], ["--covered"]])
+@pytest.mark.parametrize("rules", [pytest.param([], marks=pytest.mark.long), ["--covered"]])
 def test_four_players_of_whom_two_only_reply(office, is_unreliable, rules):
     office.is_unreliable = is_unreliable
     ann, cy = office.tool_user("Ann"), office.tool_user("Cy")
@@ -49,7 +52,16 @@ def test_two_plain_players_and_a_referee(office, is_unreliable):
     assert play_out(office, [referee], ["Ann", "Bob"], ["--send"]).number >= 8
 
 
-@pytest.mark.parametrize(("count", "is_unreliable"), [(2, False), (2, True), (5, False), (5, True)])
+@pytest.mark.parametrize(
+    ("count", "is_unreliable"),
+    [
+        (2, True),
+        *(
+            pytest.param(*one, marks=pytest.mark.long)
+            for one in [(2, False), (5, False), (5, True)]
+        ),
+    ],
+)
 def test_sealed_games(office, count, is_unreliable):
     office.is_unreliable = is_unreliable
     users = [office.tool_user(name) for name in NAMES[:count]]

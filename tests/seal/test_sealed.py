@@ -183,6 +183,7 @@ def test_tampering_is_a_fault_of_the_seal(change):
     assert caught.value.code == "seal"
 
 
+@pytest.mark.long
 def test_changing_any_one_token_breaks_the_record_or_changes_nothing_signed(user):
     table = Table(user, 3, "--shuffle", "--bluff", "--event", "Cup")
     chance, records = random.Random(1), [EXAMPLE]
