@@ -304,7 +304,7 @@ class _Round:
             found = referee.keep_time(game, began)
             if not isinstance(found, referee.Overdue):
                 yield from filter(None, [found])
-            elif doubts := referee.doubts_about(found):
+            elif found.is_reported and (doubts := referee.doubts_about(found)):
                 yield from referee.rule_on(found, doubts)
             else:
                 silent.append(found)

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from ..addresses import address_key, same_address
+from ..addresses import same_address
 from ..draw.view import ONLOOKER
 from ..errors import LineDiceError
 from ..i18n import Language, Message, Text, listed, sentences
@@ -66,7 +66,7 @@ def letter_mail(
         _taken_back(history, notice, known.position, steps),
     )
     owner = pencil and record.header.setup.players[pencil.seat]
-    is_theirs = owner and same_address(owner.address, reader.address)
+    is_theirs = pencil and pencil.seat == reader.seat
     consent = _consent_asked(game, history, reader, steps[-1])
     letter = Letter(
         as_seen_from(reader.seat, record),
@@ -172,9 +172,9 @@ def _consent_asked(
         return None
     if reader.seat not in consenting_seats(asked.address, game.record):
         return None
-    players, moves = game.record.header.setup.players, asked.reason.arguments["moves"]
-    names = (one.name for one in players if address_key(one.address or "") == asked.address)
-    return next(names, ""), moves if isinstance(moves, Message) else str(moves)
+    name, moves = asked.reason.arguments["name"], asked.reason.arguments["moves"]
+    name = game.shelf.caller.language(name) if isinstance(name, Message) else name
+    return str(name), moves if isinstance(moves, Message) else str(moves)
 
 
 def _entered_for_others(

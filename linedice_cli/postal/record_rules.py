@@ -1,6 +1,8 @@
 """The rules for a record in a mail, and for taking a move back."""
 
-from ..addresses import address_key
+from msgspec.structs import replace
+
+from ..addresses import address_key, same_address
 from ..draw.view import View
 from ..i18n import Message, Text, listed
 from ..notation.compare import (
@@ -39,7 +41,7 @@ from .parties import computer_seat
 from .requests import BrokenRecord, OfferRecord, Origin, RestoreMoves, TakeBack
 
 # A server gives a mail's arrival in whole seconds.
-_ROUNDING = 2
+ROUNDING = 2
 
 
 def offer_record(request: OfferRecord, mine: GameRecord, history: History, now: float) -> Decision:
@@ -125,6 +127,10 @@ def take_back(request: TakeBack, mine: GameRecord, history: History, now: float)
         late = told_once(sender.address, Message("notice.too-late-to-undo"), steps[-1], history)
         return Decision(reason=lapsed, effects=late)
 
+    if len(sender.seats) > 1 and (last := chosen_turns(mine)[-1:]) and last[0].seat in sender.seats:
+        # Of those who share the address, it is the one who made the move.
+        sender = sender._replace(name=mine.game.name(last[0].seat))
+        request = replace(request, origin=origin._replace(sender=sender))
     after = _cut_to(mine, theirs) if theirs and not mine.header.seal else theirs or mine.undone()
     moves = steps_between(after, mine) or Message("step.comment")
     if origin.is_accepted:
@@ -150,10 +156,11 @@ def withdrawal(
     move = in_words(chosen_turns(game)[len(pencil.before.chosen())])
     news = Message("notice.withdrawn", name=name, move=move)
     effects: list[Effect] = [Note(Event(Happening.WITHDRAWN, name, news, position=given_up))]
+    is_alone = sum(same_address(one.address, address) for one in game.header.setup.players) == 1
     for party in history.parties:
         is_theirs = party.key == address_key(address or "")
         if is_theirs or history.reader(party.key).position == given_up:
-            said = Message("notice.you-withdrew", move=move) if is_theirs else news
+            said = Message("notice.you-withdrew", move=move) if is_theirs and is_alone else news
             effects.append(Owe(party.key, Notice((said,), is_agreed=True)))
     if address and since and after is pencil.before:
         effects.append(ResumeClock(address, since, max(0, now - pencil.event.time)))
@@ -277,9 +284,9 @@ def _builds_on_withdrawn(
     return bool(is_built_on and history.is_referee and origin.sender.seats)
 
 
-def is_backlog(origin: Origin, history: History) -> bool:
+def is_backlog(origin: Origin, history: History, margin: float = 0) -> bool:
     """Whether the mail lay in the mailbox before the log knew its game, as after a lost log."""
-    return origin.arrived is not None and origin.arrived < history.first_seen
+    return origin.arrived is not None and origin.arrived + margin < history.first_seen
 
 
 def comes_back(origin: Origin, position: str, history: History) -> bool:
@@ -288,7 +295,7 @@ def comes_back(origin: Origin, position: str, history: History) -> bool:
     is_made_again = origin.stamp > history.reader(origin.sender.address).take_back_stamp > 0
     if undone is None or origin.arrived is None or is_made_again or origin.is_accepted:
         return False
-    return origin.arrived + _ROUNDING < undone
+    return origin.arrived + ROUNDING < undone
 
 
 def _new_steps(origin: Origin, mine: GameRecord, after: GameRecord, history: History) -> Decision:

@@ -40,6 +40,11 @@ class Overdue(NamedTuple):
     clock: Clock
 
     @property
+    def is_reported(self) -> bool:
+        """Then the mailbox has been looked through, and need not be while the doubt lasts."""
+        return any(one.position == self.position for one in self.game.log.events(Happening.DOUBT))
+
+    @property
     def since(self) -> float:
         """From when a mail may be their answer. A clock that was mended began before it says."""
         started, letter = self.clock.started, first_letter(self.game.history(), self.address)

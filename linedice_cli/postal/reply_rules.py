@@ -34,7 +34,7 @@ from .decisions import (
     refused,
     told,
 )
-from .record_rules import comes_back, consenting_seats, is_backlog, own_pencil, withdrawal
+from .record_rules import ROUNDING, comes_back, consenting_seats, is_backlog, own_pencil, withdrawal
 from .requests import (
     Aside,
     AutomaticMail,
@@ -132,7 +132,7 @@ def automatic_mail(
 
 def wish_rematch(request: WishRematch, game: GameRecord, history: History, now: float) -> Decision:
     sender = request.origin.sender
-    if not sender.seats or is_backlog(request.origin, history):
+    if not sender.seats:
         return Decision()
     wish = Message("concern.rematch-wish", name=sender.name)
     return Decision(notes=(wish,), effects=(KeepWish(wish),))
@@ -287,7 +287,7 @@ def _protest(
 ) -> tuple[Effect, ...]:
     """Talk with no move is for the organiser. A responder says the same thing each time."""
     origin, position = request.origin, str(position_of(game))
-    if not request.talk or request.likely or is_backlog(origin, history):
+    if not request.talk or request.likely or is_backlog(origin, history, ROUNDING):
         return ()
     name = game.game.name(origin.sender.seats[0])
     if not (history.is_referee and request.may_be_answered):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..addresses import address_key
 from ..errors import LineDiceError
-from ..i18n import Message, Text, listed
+from ..i18n import Message, Text
 from ..mail import marks
 from ..mail.read.envelope import Envelope, read_bytes, read_mail
 from ..mail.read.reply import Situation, meaning_of
@@ -173,11 +173,12 @@ class Mail:
             yield from self._inbox.settle(
                 Arrival(bare, game_id, True, arrived=self._arrived, bounced_reader=reader)
             )
-        elif not (game_id or envelope.bounced_letter) and self._follows_a_letter():
+        elif (
+            not (game_id or envelope.bounced_letter or envelope.bounced)
+            and self._follows_a_letter()
+        ):
             # It may be for any letter of that moment, so it keeps their readers from a forfeit.
-            what = Message(
-                "bounce.came-back", whom=listed(envelope.bounced[:3]) or Message("who.a-player")
-            )
+            what = Message("bounce.came-back", whom=Message("who.a-player"))
             events.add(Event(Happening.BOUNCE, detail=what, time=self._arrived or 0))
             yield Received(Fate.BOUNCED, what)
 

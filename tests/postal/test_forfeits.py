@@ -59,6 +59,7 @@ def put_aside(club, folder, raw, time):
 
 def test_who_is_simply_silent_is_forfeited_on_time(timed, clock):
     timed.post(written("Bob", "Lunch on Friday?", "Lunch"))
+    timed.post(bounce(None, recipient="mojo@example.org"))
     timed.write("Bob", "I am on the beach.", Auto_Submitted="auto-replied")
     assert days_until_forfeit(timed, clock) == 3 and timed.for_rita() == []
 

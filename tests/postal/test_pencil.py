@@ -226,3 +226,10 @@ def test_a_rematch_without_settings_is_written_as_who_i_was(run):
     with open("second.eml", "rb") as file:
         raw = file.read()
     assert BOB in opened(raw)["To"] and "Bob" in body_of(raw)
+
+
+def test_of_two_with_one_address_the_one_who_moved_asks(club):
+    club.start("Ann", f"Kim <{address_of('Ann')}>", "Cy")
+    assert "Your move" not in club.write("Ann", f"1.S\n{TALK}")["Ann"]
+    club.write("Ann", "2.S")
+    assert "Kim would like to take back" in club.write("Ann", "undo", status=1)["Cy"]
