@@ -6,7 +6,7 @@ game shows whether it happened.
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -57,7 +57,7 @@ _MOST_FOR_A_GAME = {Fate.EARLY: 50, Fate.ASKED: 10, Fate.WISH: 6}
 _MOST_EARLY = 500
 # Of mail that anybody can send. What is known to be a player's is never dropped.
 _MOST_UNPROVEN = 20
-_BEFORE_SAVING = (SetPlans, SetHolidays, BeginJournal)
+_BEFORE_SAVING = (SetPlans, SetHolidays, BeAway, BeginJournal)
 """What must not be lost if a kill comes just after the game is written. It may be done twice."""
 
 
@@ -83,7 +83,7 @@ def locked(game: MailedGame) -> Iterator[Loaded]:
             raise FileError(Message("file.changed-meanwhile")).in_file(game.ref.path)
         game.holds(loaded.record)
         game.log.read_journal()
-        game.log.end_saving(str(position_of(loaded.record)))
+        _recover(game)
         sight(game)
         with about_file(game.ref.path):
             yield loaded
@@ -122,8 +122,7 @@ def commit(
         return
     log, before, after = game.log, loaded.record, decision.after
     handled = cause and _handled(decision, cause)
-    is_mine_to_time = not cause or cause.origin.is_accepted
-    time = game.shelf.now() if is_mine_to_time or not cause else cause.time
+    time = cause.time if cause and not cause.origin.is_accepted else game.shelf.now()
     events = [one for one in decision.effects if isinstance(one, Note)]
     effects = [one for one in decision.effects if not isinstance(one, Note)]
     if after:
@@ -317,7 +316,7 @@ def note_my_change(
 
 def _note_command(game: MailedGame, after: GameRecord, comment: str) -> list[Concern]:
     before, header, now, concerns = game.record, after.header, game.shelf.now(), []
-    game.log.end_saving(str(position_of(before)))
+    _recover(game)
     had_lost_moves = sight(game)
     game.holds(after)
     me = settle_who_i_am(game)
@@ -348,6 +347,15 @@ def _note_command(game: MailedGame, after: GameRecord, comment: str) -> list[Con
     if game.is_invitation:
         make_mine(game, me)
     return concerns + list(filter(None, [had_lost_moves and sight(game)]))
+
+
+def _recover(game: MailedGame) -> None:
+    """Finish the note of a change that a kill has cut short, or drop it."""
+    log, position = game.log, str(position_of(game.record))
+    with log.transaction() if log.row.saving else nullcontext():
+        if log.row.saving == position and (before := game.remembered(game.record)):
+            _note_change(game, before, game.record, game.shelf.now())
+        log.end_saving(position)
 
 
 def _note_position(game: MailedGame, record: GameRecord, time: float) -> None:

@@ -1,7 +1,10 @@
 """Moves in pencil, talk, take-backs by consent, and requests in everyday words."""
 
+import sys
+
 import pytest
 
+from linedice_cli.postal import apply
 from tests.club.house import record_in
 from tests.helpers import json_lines
 from tests.mail.post import address_of, body_of, moves, opened, player, reply, written
@@ -233,3 +236,13 @@ def test_of_two_with_one_address_the_one_who_moved_asks(club):
     assert "Your move" not in club.write("Ann", f"1.S\n{TALK}")["Ann"]
     club.write("Ann", "2.S")
     assert "Kim would like to take back" in club.write("Ann", "undo", status=1)["Cy"]
+
+
+def test_a_kill_in_a_withdrawal_leaves_no_lost_moves(club, monkeypatch):
+    club.start()
+    club.write("Ann", f"1.S\n{TALK}")
+    with monkeypatch.context() as patch:
+        patch.setattr(apply, "_note_change", lambda *_, **__: sys.exit(9))
+        club.press("Ann", "undo", status=9)
+    assert club.fetch().keys() == {"Ann", "Bob"} and club.moves == ""
+    assert not club.says("concern.lost-moves")
