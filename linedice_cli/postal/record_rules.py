@@ -47,16 +47,18 @@ ROUNDING = 2
 def offer_record(request: OfferRecord, mine: GameRecord, history: History, now: float) -> Decision:
     origin, theirs = request.origin, _with_their_own_comments(request.theirs, mine, request.origin)
     relation, parting = compare(mine, theirs)
+    undone = history.taken_back.get(str(position_of(theirs)))
+    # A quote of an overtaken letter asks for nothing, also where I accept the move above it.
+    if undone is not None and request.is_quoted and not request.conflict:
+        return Decision()
     if origin.is_accepted and relation is Relation.DIFFERENT:
         return Decision(Fate.TAKEN, after=_with_ruling_of(request.theirs, mine))
     if origin.is_accepted and relation is Relation.NEWER:
         return Decision(Fate.TAKEN, after=merged(mine, theirs))
     if request.conflict and not origin.is_accepted:
         return held(request.conflict)
-    undone = history.taken_back.get(str(position_of(theirs)))
     is_my_own_echo = origin.sender.is_me and 0 < origin.stamp < (undone or 0) * 1e6
-    is_stale = undone is not None and (request.is_quoted or is_my_own_echo)
-    if relation is Relation.OLDER or (is_stale and relation is not Relation.SAME):
+    if relation is Relation.OLDER or (is_my_own_echo and relation is not Relation.SAME):
         return Decision()
     if relation is not Relation.SAME and _builds_on_withdrawn(origin, theirs, mine, history):
         reason = Message("refused.position-gone")
