@@ -187,6 +187,7 @@ def swiss(
 ) -> None:
     from ..club.entrants import change_swiss
     from ..club.swiss import next_round
+    from ..postal.tournaments import require_ink
 
     if joining or leaving:
         no_lookup = given.pop("no_lookup")
@@ -196,6 +197,7 @@ def swiss(
         return
     entry = _entry(**given)
     entry.schedule.is_swiss, entry.schedule.planned_rounds = True, rounds
+    require_ink(caller(), folder)
     schedule = next_round(folder, entry.schedule)
     number, paired = len(schedule.rounds), schedule.rounds[-1]
     paths = paired.paths(folder)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ..addresses import address_key, same_address
+from ..addresses import address_key, same_address, untagged
 from ..draw.text import quoted
 from ..errors import LineDiceError, SetupError, UsageError
 from ..games.creation import GameOptions, new_record, rematch, with_address
@@ -58,12 +58,17 @@ def require_distinct(
             continue
         person = book.by_address(player.address, player.name)
         keys = [address_key(player.address), *filter(None, [person])]
+        # A family may use tags to tell its members apart, but then it enters together.
+        bare = untagged(player.address)
+        late = [
+            one for one in entered if count >= len(entered) and untagged(one.address or "") == bare
+        ]
         keys += [myself] if myself.has(player.address) else []
-        others = dict.fromkeys(other for key in keys for other in seen.get(key, ()))
+        others = dict.fromkeys([*(other for key in keys for other in seen.get(key, ())), *late])
         for other in others if count >= len(entered) else ():
             if folded(other.name) == folded(player.name) or _are_two(player, other, book):
                 continue
-            is_shared = same_address(player.address, other.address)
+            is_shared = other in late or same_address(player.address, other.address)
             is_short_for = fitting(player.name, [other.name]) or fitting(other.name, [player.name])
             if other in entered or not is_shared or (is_short_for and not is_a_list):
                 raise SetupError(_twice(player, other, is_shared))

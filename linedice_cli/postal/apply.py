@@ -57,6 +57,7 @@ _MOST_FOR_A_GAME = {Fate.EARLY: 50, Fate.ASKED: 10, Fate.WISH: 6}
 _MOST_EARLY = 500
 # Of mail that anybody can send. What is known to be a player's is never dropped.
 _MOST_UNPROVEN = 20
+_UNDOING = (Happening.TAKEN_BACK, Happening.LIFTED)
 _BEFORE_SAVING = (SetPlans, SetHolidays, BeAway, BeginJournal)
 """What must not be lost if a kill comes just after the game is written. It may be done twice."""
 
@@ -415,13 +416,15 @@ def _add_events(
 ) -> None:
     for event in (one.event for one in notes):
         sender = address_key(cause.address or cause.arrival.envelope.sender or "") if cause else ""
+        # A mail that is found late may undo what came after it.
+        is_the_mails = event.kind not in _UNDOING
         is_about_a_reader = event.kind in (Happening.BOUNCE, Happening.DELAY)
         game.log.add(
             event._replace(
                 position=event.position or str(position_of(record)),
                 address=event.address if event.address or is_about_a_reader else sender,
                 mail=(cause and cause.arrival.envelope.key) or "",
-                time=event.time or (cause.time if cause else game.shelf.now()),
+                time=event.time or (cause.time if cause and is_the_mails else game.shelf.now()),
                 is_saved=is_saved,
             )
         )
@@ -487,8 +490,8 @@ def _having(record: GameRecord, decision: Decision, cause: Cause) -> list[str]:
         turns, players = chosen_turns(record), header.setup.players
         having.append(address or (players[turns[-1].seat].address if turns else None))
         parties = {address_key(a) for a in (*(p.address for p in players), header.referee) if a}
-        if cause.me.referees(header) and header.time_limit and not record.game.is_over:
-            # Only a letter of my own may start a clock that can cost the game.
+        if cause.me.referees(header) and not record.game.is_over:
+            # Only my own letter has their key, and may start a clock that can cost the game.
             parties.discard(address_key(players[record.next_seat or 0].address or ""))
         told = () if is_quoted else cause.arrival.envelope.recipients
         having += [one for one in told if address_key(one) in parties]

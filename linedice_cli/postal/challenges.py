@@ -34,6 +34,8 @@ class Call(NamedTuple):
     envelope: Envelope
     arrived: float
     argument: str = ""
+    name: str | None = None
+    """As they play. None if several share the address, and nothing says who writes."""
 
     @property
     def mail(self) -> str:

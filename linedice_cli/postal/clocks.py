@@ -187,8 +187,8 @@ def withdraw(request: Withdraw, game: GameRecord, history: History, now: float) 
     if game.game.is_over or seat not in game.game.active:
         return Decision()
     news = Message("notice.left-the-tournament", name=request.name)
-    others = (Owe(one.key, Notice((news,))) for one in history.parties if one.seat != seat)
-    effects = (noted(Happening.LEFT, request.name, news), *others)
+    letters = (Owe(one.key, Notice((news,))) for one in history.parties)
+    effects = (noted(Happening.LEFT, request.name, news), *letters)
     return Decision(Fate.TAKEN, after=_without(game, request.name), effects=effects)
 
 

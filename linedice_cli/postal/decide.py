@@ -116,7 +116,8 @@ def _unentitled(
     is_typed = any(not isinstance(request, _NOT_TYPED) for request in requests)
     says_nothing = decision.fate is Fate.NOTHING_NEW and not decision.effects
     if history.my_seat is None and not history.is_referee and not says_nothing:
-        names = listed((player.name for player in game.header.setup.players), either=True)
+        roles = [player.name for player in game.header.setup.players]
+        names = listed([*roles, *(["referee"] if game.header.referee else [])], either=True)
         return refused(Message("refused.not-my-game", names=names))._replace(is_final=False)
     if origin.sender.takes_part or origin.is_handed_over:
         return None
@@ -143,7 +144,7 @@ def _unproven(
     if not (decision.after or decision.effects or decision.fate.waits):
         return decision._replace(is_final=False)
     if origin.proof is Proof.MY_OWN_ADDRESS:
-        return held(Message("held.my-own-address"))
+        return held(Message("held.from-my-address", asked=_asked_for(decision, game)))
     if game.header.seal and decision.after and not decision.effects:
         return None
     if not decision.after and any(isinstance(one, kinds.AutomaticMail) for one in requests):

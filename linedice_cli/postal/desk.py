@@ -11,8 +11,6 @@ from ..i18n import Message, known_languages, language, listed
 from ..mail.read.envelope import Envelope
 from ..mail.read.reply import DeskCommand, Situation, desk_command, meaning_of
 from ..rules.faces import Move, Word
-from ..rules.game import folded
-from ..store.contacts import Person
 from ..store.db import NO_COPY, Absence, Button, Circular, Fact, Kept
 from ..store.game_log import Journal
 from . import apply, challenges
@@ -21,7 +19,7 @@ from .challenges import Call
 from .clocks import addressee, is_repeat, local_time
 from .decisions import DAY, Fate
 from .game import Shelf
-from .holidays import spread_absence
+from .holidays import is_one_name, people_at, spread_absence
 from .letters import PUZZLE_MARK, puzzle_answered
 from .parties import sender_of
 from .people import DESK
@@ -91,23 +89,10 @@ class ClubDesk:
         return sender, not (is_expected or self._shelf.me.owns(sender))
 
     def _call(self, address: str, envelope: Envelope, arrived: float, command: DeskCommand) -> Call:
-        member = self._addressee(address, envelope) or self._shelf.people.book.by_address(
-            address, envelope.sender_name
-        )
+        name = _writers_name(self._shelf, address, envelope)
+        member = self._shelf.people.book.by_address(address, name or envelope.sender_name)
         assert member
-        return Call(self._shelf, member, address, envelope, arrived, command.argument)
-
-    def _addressee(self, address: str, envelope: Envelope) -> Person | None:
-        """Of a family with one address, the one whose letter the mail answers."""
-        shelf, family = self._shelf, self._shelf.people.book.sharing(address)
-        game_id = _game_answered(envelope) if len(family) > 1 else None
-        for game in shelf.listed(shelf.folder.with_id(game_id)) if game_id else ():
-            sender = sender_of(address, None, game.header, game.me, shelf.people.book)
-            origin = Origin(sender, Arrival(envelope, game_id).answers)
-            seat = addressee(origin, game.record, game.history()) if game.is_mine else None
-            name = folded("" if seat is None else game.record.game.name(seat))
-            return next((person for person in family if folded(person.name) == name), None)
-        return None
+        return Call(self._shelf, member, address, envelope, arrived, command.argument, name)
 
     def _keep_unconfirmed(self, call: Call, command: DeskCommand) -> Concern:
         asked = {
@@ -134,10 +119,6 @@ class ClubDesk:
                 if self._is_answered_elsewhere(call):
                     _recall(verb, call)
                     return []
-                if verb == "away" and not _is_clear_who(
-                    call, self._addressee(call.address, call.envelope)
-                ):
-                    verb = "who"
                 reports = list(_obey(verb, call))
         self._journal(call).append(log.computer, [[call.mail]])
         return reports
@@ -166,13 +147,17 @@ def _game_answered(envelope: Envelope) -> str | None:
     return position.game if position else envelope.game
 
 
-def _is_clear_who(call: Call, addressed: Person | None) -> bool:
-    is_shared = len(call.shelf.people.book.sharing(call.address)) > 1
-    return (
-        not is_shared
-        or bool(addressed)
-        or folded(call.envelope.sender_name) == folded(call.member.name)
-    )
+def _writers_name(shelf: Shelf, address: str, envelope: Envelope) -> str | None:
+    """Of a family with one address, the one whose letter it answers. None if unclear."""
+    game_id = _game_answered(envelope)
+    for game in shelf.listed(shelf.folder.with_id(game_id)) if game_id else ():
+        sender = sender_of(address, None, game.header, game.me, shelf.people.book)
+        if game.is_mine and sender.seats:
+            origin = Origin(sender, Arrival(envelope, game_id).answers)
+            return game.record.game.name(addressee(origin, game.record, game.history()))
+    names = people_at(shelf, address) or [one.name for one in shelf.people.book.sharing(address)]
+    named = [name for name in names if is_one_name(name, envelope.sender_name)] or names
+    return named[0] if len(named) == 1 else None
 
 
 def _recall(verb: str, call: Call) -> None:
@@ -286,21 +271,19 @@ def _other_languages(call: Call) -> tuple[Button, ...]:
     )
 
 
-def _who(call: Call) -> Circular:
-    names = listed((one.name for one in call.shelf.people.book.sharing(call.address)), either=True)
-    return Circular((Message("desk.who-is-away", names=names),))
-
-
 def _absence(call: Call) -> Absence:
     begins = min(call.arrived, call.shelf.now())
     return Absence(
-        address_key(call.address), call.member.name, begins, begins + int(call.argument) * DAY
+        address_key(call.address), call.name or "", begins, begins + int(call.argument) * DAY
     )
 
 
 def _away(call: Call) -> Circular | None:
     if not call.argument:
         return Circular((Message("desk.how-many-days"),))
+    if not call.name:
+        names = listed(people_at(call.shelf, call.address), either=True)
+        return Circular((Message("desk.who-is-away", names=names),))
     people, absence = call.shelf.people, _absence(call)
     if is_repeat(absence, people.absences_of(call.address), people.log.get(call.address).written):
         return None
@@ -402,7 +385,6 @@ _HANDLERS: dict[str, Callable[[Call], Circular | None]] = {
     "new": challenges.new_game,
     "rematch": challenges.rematch,
     "away": _away,
-    "who": _who,
     "language": _language,
     "stop": lambda _call: Circular((Message("desk.stopped"),)),
     "puzzle": _next_puzzle,

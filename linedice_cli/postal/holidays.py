@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..addresses import address_key
+from ..addresses import address_key, same_address
 from ..errors import LineDiceError
-from ..games.names import Me
+from ..games.names import Me, fitting
 from ..games.storage import GameRef
 from ..i18n import Message
+from ..rules.game import folded
 from ..store.db import Absence
 from . import apply
-from .clocks import is_news, is_of
+from .clocks import is_news
 from .decisions import DAY, Owe, SetHolidays
 from .game import MailedGame, Shelf
 from .requests import GrantHoliday
@@ -76,17 +77,31 @@ def _seats_of(absence: Absence, game: MailedGame) -> list[int]:
     seats = [
         seat for seat, one in enumerate(players) if address_key(one.address or "") in addresses
     ]
-    if len(seats) > 1 or _is_shared(absence.address, game.shelf):
-        seats = [seat for seat in seats if absence.name and is_of(absence, players[seat].name)]
+    if len(seats) > 1:
+        seats = [seat for seat in seats if folded(absence.name) == folded(players[seat].name)]
+    elif seats and len(people_at(game.shelf, absence.address)) > 1:
+        seats = [seat for seat in seats if is_one_name(absence.name, players[seat].name)]
     game.log.read_journal()
     return [seat for seat in seats if is_news(game.log.holidays(), players[seat].name, absence)]
 
 
-def _is_shared(address: str, shelf: Shelf) -> bool:
-    """One person may go by two names, so only the address book or one game can show it."""
-    games = shelf.folder.games_with(address)
-    seats = (sum(address_key(p.address or "") == address for p in one.players) for one in games)
-    return len(shelf.people.book.sharing(address)) > 1 or any(count > 1 for count in seats)
+def people_at(shelf: Shelf, address: str) -> list[str]:
+    """Who plays under this address now, and a family that my address book has there."""
+    family = [person.name for person in shelf.people.book.sharing(address)]
+    names, games = (
+        family if len(family) > 1 else [],
+        shelf.folder.games_with(address, only_open=True),
+    )
+    for player in (player for entry in games for player in entry.players):
+        is_known = any(is_one_name(player.name, name) for name in names)
+        if same_address(player.address, address) and not is_known:
+            names.append(player.name)
+    return names
+
+
+def is_one_name(first: str, second: str) -> bool:
+    """`Ann` and `Ann Lee` are."""
+    return bool(first and second and (fitting(first, [second]) or fitting(second, [first])))
 
 
 def _timed(games: Iterable[MailedGame]) -> Iterator[MailedGame]:

@@ -58,6 +58,10 @@ def letter_mail(
         notices.insert(0, sentences(Message("notice.played-nothing"), notice.question))
     if notice.is_reminder:
         notices.insert(0, Message("notice.reminder", name=record.game.name(record.next_seat)))
+    # A tap in my letter would lack the key that is in the referee's.
+    has_keys = history.reader(record.header.referee).their_key and not history.is_referee
+    if is_second_hand := bool(has_keys and reader.seat == record.next_seat):
+        notices.append(Message("notice.answer-the-referee"))
     clock = game.clock(record.next_seat, steps[-1], starting=now)
     # A deadline that has passed is no use to them: a referee still waits a day after a reminder.
     due = clock and (now + DAY if notice.is_reminder and clock.due < now else clock.due)
@@ -98,6 +102,7 @@ def letter_mail(
         now,
         in_reply_to=notice.in_reply_to or known.last_mail,
         is_automatic=notice.is_automatic,
+        has_buttons=not is_second_hand,
         is_answer=bool(notice.in_reply_to),
         away=(notice.away_begins or 0, notice.away_ends) if notice.away_ends else None,
         away_seat=notice.away_seat,

@@ -232,6 +232,8 @@ def kept_concern(row: Kept, game: MailedGame | None) -> Concern:
         Fate.EARLY: Message("concern.early", sender=sender, reason=reason),
         Fate.UNCONFIRMED: Message("concern.unconfirmed", sender=sender, reason=reason),
     }.get(Fate(row.fate), Message("concern.asked", sender=sender, reason=reason))
+    if reason.id == TAKE_BACK and game and game.i_referee and not needs_me(row, game):
+        text = Message("concern.players-decide", reason=reason)
     remedies = (ACCEPT, REJECT) if may_be_accepted(row) else (REJECT,)
     is_quoted = arrival and not arrival.envelope.is_from_linedice
     lines = arrival.envelope.own.lines[:_QUOTED_LINES] if arrival and is_quoted else ()
@@ -285,7 +287,9 @@ def _listing(game: MailedGame) -> Listing:
     may_claim = game.is_mine and (not game.entry.referee or game.i_referee)
     if clock and may_claim and (overdue := overdue_concern(game, clock, game.shelf.now())):
         doubts = [one for one in game.log.events(Happening.DOUBT) if one.time >= clock.due]
-        concerns += [Concern(one.detail or "", game.ref, game.id) for one in doubts] + [overdue]
+        concerns += [Concern(one.detail or "", game.ref, game.id) for one in doubts] or [overdue]
+        if doubts and awaited:
+            concerns[-1] = concerns[-1]._replace(remedies=remedies_for_doubt(awaited.name))
     is_my_turn = awaited is not None and awaited.seat == game.my_seat
     return Listing(
         game.entry,

@@ -18,7 +18,7 @@ from ..games.storage import GameRef, load
 from ..i18n import Message
 from ..store.db import Circular, Happening
 from . import apply
-from .game import MailedGame, Shelf
+from .game import Caller, MailedGame, Shelf, open_shelf
 from .reports import Concern, Played, Report
 from .requests import Withdraw
 
@@ -100,10 +100,7 @@ class Rounds:
         entry = shelf.folder.entry(GameRef(path))
         if not entry:
             return "playing" if os.path.exists(path) else None
-        (game,) = shelf.listed([entry])
-        pencils = [] if entry.is_open else game.log.events(Happening.PENCIL)
-        is_pencil = pencils and pencils[-1].position == entry.position
-        if is_pencil and game.history().pencil(game.record, shelf.now()):
+        if _ends_in_pencil(*shelf.listed([entry])):
             self.is_waiting = True
             return "playing"
         return entry.status
@@ -114,6 +111,21 @@ class Rounds:
         for path in paths:
             _enter(self._shelf, path)
         return Concern(Message("rounds.started", folder=folder, number=number), is_warning=False)
+
+
+def require_ink(caller: Caller, folder: str) -> None:
+    """Refuse to pair a round by a result that may still be withdrawn."""
+    schedule = load_schedule(folder)
+    with open_shelf(caller, alone=False, create=False) as shelf:
+        for path in schedule.rounds[-1].paths(folder) if schedule and schedule.rounds else ():
+            if any(map(_ends_in_pencil, shelf.listed(shelf.folder.entries_in(path)))):
+                raise LineDiceError(Message("swiss.in-pencil")).in_file(path)
+
+
+def _ends_in_pencil(game: MailedGame) -> bool:
+    pencils = [] if game.entry.is_open else game.log.events(Happening.PENCIL)
+    is_last = pencils and pencils[-1].position == game.entry.position
+    return bool(is_last and game.history().pencil(game.record, game.shelf.now()))
 
 
 def has_next_round(path: str) -> bool:

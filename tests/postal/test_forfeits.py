@@ -160,9 +160,12 @@ def test_a_clock_that_is_slow_for_one_run_shortens_nothing(club, clock, slow_run
     assert days_until_forfeit(club, clock) == 5
 
 
-@pytest.mark.parametrize("flags", [(), ("--club",)])
-def test_of_two_with_one_address_each_has_their_own_holiday(club, clock, flags):
-    club.rita("people", f"Kim <{BOB}>")
+@pytest.mark.parametrize(
+    ("flags", "is_in_the_book"), [((), False), (("--club",), False), (("--club",), True)]
+)
+def test_of_two_with_one_address_each_has_their_own_holiday(club, clock, flags, is_in_the_book):
+    if is_in_the_book:
+        club.rita("people", f"Kim <{BOB}>")
     bob = club.start("Bob", "Ann", flags=("--days", 3))["Bob"][0]
     first = club.file
     kim = club.start(f"Kim <{BOB}>", "Cy", flags=("--days", 3))["Bob"][0]

@@ -8,7 +8,7 @@ import pytest
 
 from tests.club.house import REFEREE, tap
 from tests.helpers import read
-from tests.mail.post import address_of, body_of, opened, player, reply, written
+from tests.mail.post import address_of, body_of, links_in, opened, player, reply, written
 
 ANN, BOB = address_of("Ann"), address_of("Bob")
 
@@ -129,7 +129,7 @@ def test_a_record_from_my_own_address_is_held(keyed):
     resigned = read(keyed.file).replace('[Next "Ann"]', 'resign [Winner "Bob"]')
     keyed.post(written("Rita", resigned), reply("Rita", keyed.last["Bob"], resigned))
     assert keyed.fetch(status=1) == {} and not keyed.record.game.is_over
-    assert keyed.result.said.count("held.my-own-address") >= 2
+    assert keyed.result.said.count("held.from-my-address") >= 2
 
 
 @pytest.mark.parametrize("words", ["3.S {I used a solver.} 4.X", "3.S {I used a solver.}"])
@@ -217,3 +217,15 @@ def test_the_desk_asks_before_it_changes_anything_for_a_member(keyed, words):
     assert "desk.told-answered" not in keyed.result.said
     keyed.desk(tap("Ann", keyed.last["Ann"], "yes"))
     assert keyed.says("desk.told-answered")
+
+
+def test_beside_a_player_with_linedice_only_the_referees_letter_has_buttons(club, office):
+    bob = office.tool_user("Bob")
+    club.start()
+    club.write("Ann", "1.S")
+    bob("fetch")
+    bob("move", club.record.header.id, "X", "--send")
+    assert [links_in(raw) for raw in club.delivered()["Ann"]] == [[]]
+    club.fetch()
+    club.press("Ann", "3.S")
+    assert club.moves == "S X S"

@@ -128,3 +128,17 @@ def test_turn_offers_a_waiting_invitation(ann, office, user):
 def test_a_draft_of_a_covered_game_comes_with_a_warning(run):
     result = run("new", player("Bob"), player("Ann"), "--covered", "--eml", "out.eml")
     assert "concern.draft-shows-dice" in result.said
+
+
+def test_swiss_pairs_no_round_by_a_result_in_pencil(club, clock):
+    club.rita("swiss", "cup", "Ann", "Bob", "Cy", "--send")
+    club.write(next(iter(club.delivered())), "I resign.\nMy cat has walked over the keyboard.")
+    assert "swiss.in-pencil" in club.rita("swiss", "cup", status=1).said
+    clock.advance(1.1)
+    assert "swiss.round" in club.rita("swiss", "cup").said
+
+
+def test_a_tag_in_an_address_makes_no_second_entrant(club):
+    club.rita("round-robin", "cup", "Ann", "Bob", "Cy")
+    refused = club.rita("round-robin", "cup", "--join", "Annie <ANN+x@example.org>", status=1)
+    assert "tournament.one-address" in refused.said

@@ -87,6 +87,7 @@ class Outgoing(NamedTuple):
     """When a holiday began and when it ends."""
     away_seat: int | None = None
     """Whose it is."""
+    has_buttons: bool = True
     is_answer: bool = False
     """Whether automatic mail answers a mail of its reader's (RFC 3834)."""
     sent_for: str | None = None
@@ -209,7 +210,7 @@ def _add_parts(message: EmailMessage, mail: Outgoing) -> None:
     text = plain_body(letter.blocks(Medium()), language)
     message.set_content(text, cte=None if text.isascii() else "quoted-printable")
 
-    medium = Medium(is_html=True, can_reply=bool(mail.reply_addresses))
+    medium = Medium(is_html=True, can_reply=bool(mail.has_buttons and mail.reply_addresses))
     blocks = letter.blocks(medium)
     page = HtmlWriter(language, medium, embed, mail.reply_link).body(blocks, "letter.html")
     message.add_alternative(page, subtype="html", cte="quoted-printable")
