@@ -319,7 +319,7 @@ class _Round:
 
         yield from self._each(first_look)
         if positions := {case.position for case in silent}:
-            since = min(case.since for case in silent)
+            since = min(case.earliest for case in silent)
             yield from self._after(mailbox.look_again(since))
             yield from self._each(last_look)
 

@@ -45,6 +45,12 @@ class Overdue(NamedTuple):
         return any(one.position == self.position for one in self.game.log.events(Happening.DOUBT))
 
     @property
+    def earliest(self) -> float:
+        """A letter may have arrived at an earlier try than the one that started their clock."""
+        reached = self.game.log.row.since or 0
+        return min(self.since, max(reached - CLOCK_ERROR, self.since - _TOO_LONG_AGO))
+
+    @property
     def since(self) -> float:
         """From when a mail may be their answer. A clock that was mended began before it says."""
         started, letter = self.clock.started, first_letter(self.game.history(), self.address)
@@ -85,12 +91,14 @@ def doubts_about(case: Overdue) -> list[Message]:
     elsewhere = (row for one in theirs for row in shelf.log.kept.from_address(one))
     for row in {row.id: row for row in (*history.kept, *elsewhere)}.values():
         is_a_request = row.reason and row.reason.id == TAKE_BACK
-        is_recent = row.time >= since or (row.fate == Fate.HELD and row.game == game.name)
+        is_an_answer = row.fate == Fate.HELD or row.position == case.position
+        is_recent = row.time >= since or (is_an_answer and row.game == game.name)
         if Fate(row.fate).waits and is_recent and not is_a_request:
             reason = row.reason or Message("held.before-upgrade")
             doubts.append(Message("doubt.kept", time=local_time(row.time), reason=reason))
     for mail in shelf.log.mailbox.missed():
-        if mail.time >= since and (mail.game == game.id or mail.sender in ("", *theirs)):
+        is_theirs = mail.time >= since and mail.sender in ("", *theirs)
+        if is_theirs or (mail.time >= case.earliest and mail.game == game.id):
             doubts.append(overview.missed_text(mail))
     letters = [time for time in (case.clock.started, case.clock.reminded) if time]
     for bounce in shelf.log.events.of_no_game():
