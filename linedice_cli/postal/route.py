@@ -12,6 +12,7 @@ from ..mail.read.reply import Situation, meaning_of
 from ..mail.read.sources import sources
 from ..notation.compare import chosen_turns
 from ..notation.record import GameRecord
+from ..rules.game import Player, folded
 from ..store.db import Event, Happening
 from . import apply
 from .arrivals import Arrival, arrivals_in
@@ -223,8 +224,14 @@ class Mail:
         if record.game.is_over or not shelf.me.referees(header):
             return record.game.is_over
         sender = sender_of(self.envelope.sender, None, header, shelf.me, book)
+
+        def is_a_member(player: Player) -> bool:
+            """By their own name, or a part of it: the site shows what they say under it."""
+            words, family = set(folded(player.name).split()), book.sharing(player.address)
+            return any(words <= set(folded(person.name).split()) for person in family)
+
         is_plain = (
-            all(book.by_address(player.address) for player in header.setup.players)
+            all(map(is_a_member, header.setup.players))
             and not (header.tag("Event") or header.ruling or sender.is_referee)
             and all(turn.seat in sender.seats for turn in chosen_turns(record))
         )
