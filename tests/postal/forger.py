@@ -74,7 +74,7 @@ RECORDS = {
     "two moves": lambda _: [X, X],
     "three moves": lambda _: [X, X, X],
     "words": lambda _: [SAID],
-    "move with words": lambda _: [X, SAID],
+    **dict.fromkeys(["move with words", "their seat"], lambda _: [X, SAID]),
     "words and move": lambda _: [SAID, X],
     "resignation": lambda victim: [Departure(victim)],
     "forfeit": lambda victim: [Departure(victim, True)],
@@ -237,10 +237,10 @@ def _record_text(record, change, victim):
         record = record.with_ruling("Bob", None, SLANDER)
     with suppress(LineDiceError):
         record.extend(RECORDS[change](victim))
-    text = write(record)
-    return (
-        text.replace(address_of(victim), "eve@example.net") if change == "other address" else text
-    )
+    theirs = address_of(victim)
+    swaps = {"other address": {theirs: "eve@example.net"}, "their seat": {theirs: BOB, BOB: theirs}}
+    swap = swaps.get(change, {})
+    return re.sub(r"\w+@example\.org", lambda one: swap.get(one[0], one[0]), write(record))
 
 
 def _with_headers(raw, headers):

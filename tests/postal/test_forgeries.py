@@ -291,11 +291,13 @@ KNOWN_TRICKS = [
     Forgery("new", "Di", text="away 9", record="move with words"),
 ]
 IN_TWO_STEPS = [
-    [Forgery("new", sender="bob", record="same", mark="copy")],
-    [
-        Forgery("new", text="I resign"),
-        Forgery("trio", sender="tagged", text="undo", key="this game"),
-    ],
+    [Forgery("new", sender="bob", record="same", mark="copy"), Forgery(text="language de")],
+    [Forgery("new", text="I resign"), Forgery(victim="Cy", text="stop")],
+]
+UNDER_HIS_OWN_KEY = [
+    Forgery("trio", sender="tagged", text="undo", key="this game"),
+    Forgery("trio", sender="bob", record="two moves", key="this game"),
+    Forgery("new", sender="bob", record="their seat"),
 ]
 WITH_THEIR_KEY = {
     "allowed": ("Ann", "duel", "allow"),
@@ -311,10 +313,11 @@ WITH_THEIR_KEY = {
 
 def test_no_forgery_changes_a_seat_that_its_key_changes(club):
     assert not club.leaks(MEMBERS) and all(map(club.keys_of, MEMBERS))
+    assert not club.attack(IN_TWO_STEPS)
+    assert not club.attack([UNDER_HIS_OWN_KEY])
     club.has_desk = False
     assert not club.attack([KNOWN_TRICKS])
-    assert not club.attack(IN_TWO_STEPS)
-    withstands(club, range(1, 3))
+    withstands(club, [1])
 
     # All that Bob was after does happen for whoever has the key, and is seen.
     club.attack([])
@@ -326,4 +329,4 @@ def test_no_forgery_changes_a_seat_that_its_key_changes(club):
 
 @pytest.mark.long
 def test_no_forgery_of_many_changes_a_seat(club):
-    withstands(club, range(3, 3 + int(os.environ.get("LINEDICE_EXAMPLES", 30))))
+    withstands(club, range(2, 2 + int(os.environ.get("LINEDICE_EXAMPLES", 30))))

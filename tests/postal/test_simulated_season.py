@@ -78,7 +78,11 @@ class Auditor:
         is_silent = turn.answered is None and member.back == season.now
         # A holiday that was read by a wrong clock may last longer than it should.
         is_vague = member.holidays and turn.first_sent < season.last_wrong_clock + LEAVE * DAY
-        if not is_silent or turn.is_doubtful or is_vague or season.office.imap.withheld:
+        # Their answer to a move that was withdrawn may be held, which stops their clock.
+        lengths = [len(before) for game, before in season.turns if game == turn.game]
+        is_crossed = lengths.count(len(turn.before)) > 1
+        is_excused = turn.is_doubtful or is_vague or season.office.imap.withheld or is_crossed
+        if is_excused or not is_silent:
             return
         if season.now > member.after(turn.last_sent, DAYS * DAY * 2 / 3) + MINUTE:
             assert turn.reminders, f"no reminder: {turn}"
@@ -122,7 +126,7 @@ def play(imap, smtp, user, clock):
     return play
 
 
-@pytest.mark.parametrize(("command", "members", "seed"), [("round-robin", 3, 28), ("swiss", 4, 50)])
+@pytest.mark.parametrize(("command", "members", "seed"), [("round-robin", 3, 60), ("swiss", 4, 93)])
 def test_a_short_season(play, command, members, seed):
     counts = play(seed, command, members, "1S 1X").counts
     assert counts["moves"] and counts["daily mails"]
