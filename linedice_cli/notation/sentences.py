@@ -40,7 +40,8 @@ _OPENS_A_MOVE = (
     "code", "straight", "cross", *WAYS, "turn-left", "turn-right", "leads", "to", "numbering",
     "article", "noun", "curve",
 )  # fmt: skip
-_COURTEOUS = ("apology", "thanks", "closing", "farewell")
+_CUTS = ("–", ":", "(", ",")
+_MOST_CUTS = 8
 _LIKE_ENOUGH = 0.75
 # Enough for thirty plans and a chatty letter.
 _MOST_EFFORT = 700
@@ -102,8 +103,8 @@ class Part(NamedTuple):
     end: int
     moves: tuple[Naming, ...] = ()
     days: int = 0
-    has_stranger: bool = False
-    """Whether a word was taken for somebody's name only because it has a capital."""
+    is_loose: bool = False
+    """Whether it has a hedge, an idiom, or a word that only its capital made a name."""
     sentence: int = 0
     """Where its sentence starts."""
 
@@ -212,35 +213,68 @@ def _is_emoji(key: str) -> bool:
 
 
 def _set_off(line: Phrasing, words: _Words, start: int, end: int, is_tapped: bool) -> list[Part]:
-    """A sentence that is talk, but for a move or a yes that is set off from it."""
-    talk = [Part(Act.TALK, start, end)]
-    if end - start > 4 * LONGEST_SENTENCE:
-        return talk
-    inside = range(start + 1, end - 1)
-    cuts = [p for p in inside if line.key(p) in ("–", ":", "(")][:4]
-    # A comma is enough after a yes, and beside a courtesy that goes on in free words.
-    commas = [p for p in inside if line.key(p) == ","]
-    cuts += [p for p in commas if line.follows(p, "yes") or line.ends(p + 1, *_COURTEOUS)][:2]
-    is_excused = bool(line.ends(start, *_COURTEOUS))
-    if is_tapped and start == 0:
-        cuts += [m.end for m in mentions(line, 0, 3) if m.start == 0 and line.key(m.end) != "?"]
-    for cut in sorted(cuts, reverse=True):
-        head = _parsed(words, start, cut)
-        is_answer = any(part.kind in (*MOVES, Act.YES) for part in head)
+    """A sentence that is talk, but for its longest clause that gives a move or a yes."""
+    named = list(mentions(line, start, min(end, start + 4 * LONGEST_SENTENCE)))
+    cuts = [p for p in range(start + 1, end - 1) if line.key(p) in _CUTS or line.ends(p, "and")]
+    firsts = [start, *(cut + 1 for cut in cuts[:_MOST_CUTS])]
+    clauses = [(a, b) for a in firsts for b in (*cuts[:_MOST_CUTS], end) if a < b]
+    for first, last in sorted(clauses, key=lambda clause: clause[0] - clause[1]):
+        kinds = _after(line, start, first) & _before(line, last, end)
+        plain = [m.entry for m in named if first <= m.start < last and not m.is_in_passing]
+        if not plain and line.key(last) == ",":
+            # `Gerade, als ich ging`.
+            kinds.discard(Act.BARE)
+        is_joined = line.ends(last, "and") or line.follows(first, "and")
+        is_enclosed = first > start and last < end
+        if is_joined and (is_enclosed or plain in ([], [Word.RESIGN])):
+            # `I go straight and then left`, and `One more like that and I resign`.
+            kinds.discard(Act.PLAYED)
+        parts = _parsed(words, first, last) if kinds else []
+        if any(part.kind in kinds for part in parts):
+            return _amid_talk(line, parts, start, end)
+    for _, first, last, _ in named if is_tapped else ():
+        # People type on either side of what a link has written, with no mark between.
+        is_at_an_end = first == start == 0 or (last == len(line) and line.key(first).isdigit())
+        is_tied = line.ends(last, "binding") or line.follows(first, "choosing", "binding")
+        is_free = is_at_an_end and not is_tied and line.key(last) != "?"
+        if is_free and (parts := _parsed(words, first, last)):
+            return _amid_talk(line, parts, start, end)
+    return [Part(Act.TALK, start, end)]
+
+
+def _after(line: Phrasing, start: int, first: int) -> set[Act]:
+    """What a clause can give that begins at `first`, when talk leads up to it."""
+    mark = line.key(first - 1)
+    if first == start:
+        return {*MOVES, Act.YES}
+    if mark in ("–", ":"):
+        return {Act.NUMBERED, Act.PLAYED} if mark == "–" else {Act.NUMBERED}
+    if mark == "(" or line.ends(start, "binding") or line.follows(first - 1, "binding", "citing"):
+        return set()
+    if mark != ",":
+        return {Act.PLAYED} if line.ends(first, "i") else set()
+    # A single word belongs to the sentence that follows: `Usually, I play UL`.
+    return {Act.NUMBERED, Act.PLAYED} if first - start > 2 else {Act.NUMBERED}
+
+
+def _before(line: Phrasing, last: int, end: int) -> set[Act]:
+    """What a clause can give that ends at `last`, when talk goes on from it."""
+    is_a_question = line.key(end - 1) == "?"
+    if last == end or line.key(last) in ("–", ":", "("):
         # `8.DL (down-left)?` asks about the move, and not only about the brackets.
-        is_asked = line.key(end - 1) == "?" and line.key(end - 2) == ")"
-        if is_answer and not is_asked and cut < end:
-            return [*head, Part(Act.TALK, cut + (line.key(cut) in _MARKS), end)]
-    leads = [cut for cut in cuts if line.key(cut) in ("–", ":")] + commas[-1:] * is_excused
-    for cut in leads:
-        following = next((p for p in cuts if p > cut and line.key(p) != ":"), end)
-        for stop in dict.fromkeys((end, following)):
-            tail = _parsed(words, cut + 1, stop)
-            kinds = [Act.NUMBERED] + [Act.PLAYED] * (line.key(cut) != ":")
-            if any(part.kind in kinds for part in tail):
-                rest = [Part(Act.TALK, stop + 1, end)] if stop < end else []
-                return [Part(Act.TALK, start, cut), *tail, *rest]
-    return talk
+        return set() if is_a_question and line.key(end - 2) == ")" else {*MOVES, Act.YES}
+    if line.ends(last + 1, "binding"):
+        return set()
+    if line.key(last) == ",":
+        return {Act.YES} if is_a_question else {*MOVES, Act.YES}
+    return set() if is_a_question else {Act.NUMBERED, Act.PLAYED}
+
+
+def _amid_talk(line: Phrasing, parts: list[Part], start: int, end: int) -> list[Part]:
+    first, last = parts[0].start, parts[-1].end
+    first -= line.key(first - 1) in _CUTS or line.follows(first, "and")
+    before, after = Part(Act.TALK, start, first), Part(Act.TALK, last + (line.key(last) in _MARKS), end)
+    return [part for part in (before, *parts, after) if part.start < part.end]
 
 
 # A sentence into parts
@@ -312,15 +346,15 @@ class _Reading:
     def part(self, tree: "Tree[Any]") -> Part:
         kind = Act(str(tree.data))
         days = self._days(tree) if kind is Act.HOLIDAY else 0
-        has_stranger = "STRANGER" in _terminals(tree)
-        return Part(kind, *self._span(tree), tuple(self._moves(tree)), days, has_stranger)
+        is_loose = not {"STRANGER", "HEDGE", "IDIOM"}.isdisjoint(_terminals(tree))
+        return Part(kind, *self._span(tree), tuple(self._moves(tree)), days, is_loose)
 
     def _moves(self, tree: "Tree[Any]") -> Iterator[Naming]:
         match tree.data:
             case "numbered":
                 die = next(self._moves(_rules(tree)["die"]))
                 assert not isinstance(die.entry, Word)
-                number = int(_terminals(tree)["NUMBER"])
+                number = _number(tree)
                 yield die._replace(entry=die.entry._replace(number=number))
             case "die":
                 yield self._die(tree)
@@ -341,14 +375,15 @@ class _Reading:
             return Naming(_way(rule, is_curve="CURVE" in terminals), *self._span(rule), is_noun)
         face = _face(rules["face"])
         like = _face(_rules(rules["bluff"])["face"]) if "bluff" in rules else None
+        # `UL = up-left` only says it twice.
+        like = None if like is face else like
         direction = _directions(rules["exit"])[0] if "exit" in rules else None
         is_noun |= bool(like or direction)
         return Naming(Move(face, direction, like), *self._span(rules["face"]), is_noun)
 
     def _days(self, tree: "Tree[Any]") -> int:
-        terminals = _terminals(tree)
-        count = int(terminals.get("NUMBER") or _numerals().get(terminals.get("NUMERAL", ""), 1))
-        return count * next((days for unit, days in _DAYS.items() if unit in terminals), 1)
+        units = (days for unit, days in _DAYS.items() if unit in _terminals(tree))
+        return _number(tree) * next(units, 1)
 
     def _span(self, tree: "Tree[Any]") -> tuple[int, int]:
         tokens = list(tree.scan_values(bool))
@@ -362,6 +397,12 @@ def _rules(tree: "Tree[Any]") -> dict[str, "Tree[Any]"]:
 
 def _terminals(tree: "Tree[Any]") -> dict[str, str]:
     return {token.type: token.strip() for token in tree.scan_values(bool)}
+
+
+def _number(tree: "Tree[Any]") -> int:
+    """1 if there is only an article."""
+    terminals = _terminals(tree)
+    return int(terminals.get("NUMBER") or _numerals().get(terminals.get("NUMERAL", ""), 1))
 
 
 def _directions(tree: "Tree[Any]") -> list[Direction]:
@@ -394,7 +435,8 @@ def _numerals() -> dict[str, int]:
     return {
         spelling: number
         for kinds in word_lists().values()
-        for number, word in enumerate(kinds.get("numeral", ()), 1)
+        for number, forms in enumerate(kinds.get("numeral", ()), 1)
+        for word in forms.split("|")
         for spelling in (key_of(word), word.replace("ö", "oe").replace("ü", "ue"))
     }
 

@@ -20,7 +20,8 @@ def word_lists() -> dict[str, dict[str, tuple[str, ...]]]:
 
 def phrases(kind: str) -> tuple[str, ...]:
     """Those of every language, in lower case."""
-    return tuple(phrase for kinds in word_lists().values() for phrase in kinds.get(kind, ()))
+    listed = (phrase for kinds in word_lists().values() for phrase in kinds.get(kind, ()))
+    return tuple(form for phrase in listed for form in phrase.split("|"))
 
 
 def own_curve_letters(language: str) -> dict[str, str]:

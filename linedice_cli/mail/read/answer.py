@@ -79,8 +79,9 @@ class Weighing:
         rivals += (other.entry for other in self._others() if self._is_rival(other, entry))
         if rivals := [move for rival in rivals for move in self._as_entries(rival)[:1]]:
             doubt = Message("reply.two-moves", first=told(entry), second=told(rivals[-1]))
-            # A correction comes last.
-            return Answer((), doubt, rivals[-1] if words else entry, second_thoughts=words)
+            # A correction comes last, but `8.DL, not UL` is none.
+            is_refusal = all(Phrasing(words).ends(0, kind) for kind in ("halt", "choosing"))
+            return Answer((), doubt, entry if is_refusal or not words else rivals[-1], False, words)
         if words:
             doubt = Message("reply.second-thoughts", move=told(entry), words=words)
             return Answer(doubt=doubt, second_thoughts=words)
@@ -151,6 +152,8 @@ class Weighing:
             is_adverb = naming.end in line.ends(naming.start, "adverb") and (
                 saying.name.islower() or naming.start == 0
             )
+            if isinstance(entry, Course) and not line.find("i", *saying.part[1:3]):
+                return True
             is_kiss = saying.name == "x" and not line.follows(naming.start, "play", "i")
             return not (is_adverb or is_kiss)
         if is_same(entry, self._offered) and not saying.is_below_closing and saying.name != "x":
@@ -174,16 +177,19 @@ class Weighing:
         return entry is Word.CHALLENGE or (entry is Word.OUT and setup.has_hands)
 
     def _is_attributed(self, saying: Saying) -> bool:
-        """`Your move: 8.DL` and `Example: 8.DL`, also with a line break after the colon."""
+        """`Ann plays DL`, `Your move: 8.DL` and `Example:` with the move on the next line."""
         line, colon = saying.line, saying.part.start - 1
+        if line.ends(colon + 2, "plays") and saying.kind is Act.PLAYED:
+            return line.key(colon + 1) in self._said.names.others
         if colon < 0 and (index := self._said.sayings.index(saying)):
             line = self._said.sayings[index - 1].line
             colon = len(line) - 1
         return line.key(colon) == ":" and line.follows(colon, "citing", "wrote", "courtesy")
 
     def _comes_first(self, saying: Saying) -> bool:
-        """On the first line or the first after a greeting, and in a sentence without talk."""
-        if any(other.kind is Act.TALK for other in self._beside(saying)):
+        """On the first line or the first after a greeting, and set off from any talk."""
+        talk = (other for other in self._beside(saying) if other.kind is Act.TALK)
+        if any(saying.line.key(other.part.start - 1) not in (",", "–") for other in talk):
             return False
         if saying.name == "Dr" and saying.line.key(saying.naming.end) == ".":
             return False
@@ -192,6 +198,7 @@ class Weighing:
             # A challenge and one move are one answer, in either order.
             above = [other for other in above if other.kind not in MOVES]
         may_sign = saying.name.lower() in self._said.names.initials or len(saying.name) == 1
+        may_sign &= not saying.line.ends(saying.naming.end, "filler", "please")
         for other in above:
             match other.kind:
                 case Act.GREETING | Act.NAME | Act.FILLER | Act.YES | Act.NO:
@@ -339,7 +346,7 @@ class Weighing:
         return any(may_be_legal(self._game, r) and not is_same(r, entry) for r in readings)
 
     def _is_understood(self, saying: Saying, entry: Entry) -> bool:
-        if saying.may_be_quoted or saying.part.has_stranger:
+        if saying.may_be_quoted or saying.part.is_loose:
             return False
         if saying.kind in MOVES:
             way = saying.naming.entry
@@ -416,7 +423,7 @@ class Weighing:
         )
 
     def _misspelt(self) -> Iterator[_Other]:
-        unread = (s for s in self._said.sayings if s.kind is Act.TALK or s.part.has_stranger)
+        unread = (s for s in self._said.sayings if s.kind is Act.TALK or s.part.is_loose)
         short = [s for s in unread if s.part.end - s.part.start <= _LONGEST_RESPELT]
         for saying in short[:_MOST_RESPELT]:
             line = respelt(saying.line, saying.part.start, saying.part.end)

@@ -122,7 +122,7 @@ class Said:
     def reads_as(self, text: str, *kinds: Act) -> bool:
         """Whether the grammar finds nothing else in that text."""
         parts = read_whole(Phrasing(text), self.effort)
-        return parts is not None and all(p.kind in kinds and not p.has_stranger for p in parts)
+        return parts is not None and all(p.kind in kinds and not p.is_loose for p in parts)
 
     @property
     def talk(self) -> list[Saying]:
@@ -167,7 +167,7 @@ class Said:
                 parts = [_as_talk(p) if p.kind in REQUESTS and not p.start else p for p in parts]
             above = line, parts
             if row == 0 and self._greets(line, parts):
-                parts = [Part(Act.GREETING, 0, len(line), has_stranger=True)]
+                parts = [Part(Act.GREETING, 0, len(line), is_loose=True)]
             is_closed &= not line.ends(0, "postscript")
             is_closed |= has_begun and self._is_signed(row, own)
             yield from (Saying(part, line, row, standing, is_closed) for part in parts)
