@@ -152,6 +152,11 @@ def read_whole(line: Phrasing, effort: Effort | None = None) -> list[Part] | Non
     return [part for part in parts if part.kind is not Act.MARK] if parts or not line else None
 
 
+def may_be_read_whole(line: Phrasing) -> bool:
+    """At a glance, which spares building the parser."""
+    return _is_of_phrases(_words(line, (), Effort()).keys)
+
+
 def respelt(line: Phrasing, start: int, end: int) -> Phrasing | None:
     """Those words, if one that no list has is nearly a word for a move, with it put right."""
     from difflib import get_close_matches
@@ -215,7 +220,8 @@ def _is_emoji(key: str) -> bool:
 def _set_off(line: Phrasing, words: _Words, start: int, end: int, is_tapped: bool) -> list[Part]:
     """A sentence that is talk, but for its longest clause that gives a move or a yes."""
     named = list(mentions(line, start, min(end, start + 4 * LONGEST_SENTENCE)))
-    cuts = [p for p in range(start + 1, end - 1) if line.key(p) in _CUTS or line.ends(p, "and")]
+    inside = range(start + 1, end - 1)
+    cuts = [p for p in inside if line.key(p) in _CUTS or line.ends(p, "and", "because")]
     firsts = [start, *(cut + 1 for cut in cuts[:_MOST_CUTS])]
     clauses = [(a, b) for a in firsts for b in (*cuts[:_MOST_CUTS], end) if a < b]
     for first, last in sorted(clauses, key=lambda clause: clause[0] - clause[1]):
@@ -273,7 +279,10 @@ def _before(line: Phrasing, last: int, end: int) -> set[Act]:
 def _amid_talk(line: Phrasing, parts: list[Part], start: int, end: int) -> list[Part]:
     first, last = parts[0].start, parts[-1].end
     first -= line.key(first - 1) in _CUTS or line.follows(first, "and")
-    before, after = Part(Act.TALK, start, first), Part(Act.TALK, last + (line.key(last) in _MARKS), end)
+    before, after = (
+        Part(Act.TALK, start, first),
+        Part(Act.TALK, last + (line.key(last) in _MARKS), end),
+    )
     return [part for part in (before, *parts, after) if part.start < part.end]
 
 
@@ -294,7 +303,7 @@ def _words(line: Phrasing, names: Collection[str], effort: Effort) -> _Words:
 def _parsed(words: _Words, start: int, end: int) -> list[Part]:
     """Empty if the grammar cannot read it."""
     keys = words.keys[start:end]
-    if not (0 < len(keys) <= LONGEST_SENTENCE and all(map(_is_known, keys))):
+    if not (0 < len(keys) <= LONGEST_SENTENCE and _is_of_phrases(keys)):
         return []
     if not words.effort.allows(keys):
         return []
@@ -308,8 +317,15 @@ def _parsed(words: _Words, start: int, end: int) -> list[Part]:
     ]
 
 
-def _is_known(word: str) -> bool:
-    return word in _vocabulary() or word.isdigit()
+def _is_of_phrases(keys: tuple[str, ...]) -> bool:
+    """Whether listed phrases cover it from end to end. If not, it is talk without parsing."""
+    reached = {0}
+    for start, key in enumerate(keys):
+        if start in reached:
+            found = [(key,)] if key.isdigit() else []
+            found += (p for p in _phrases().get(key, ()) if keys[start : start + len(p)] == p)
+            reached.update(start + len(phrase) for phrase in found)
+    return len(keys) in reached
 
 
 @lru_cache(maxsize=4096)
@@ -462,10 +478,19 @@ def _imported_kinds() -> dict[str, str]:
 
 
 @cache
+def _phrases() -> dict[str, set[tuple[str, ...]]]:
+    """All that the grammar's terminals match, numbers aside, by the first word."""
+    table: dict[str, set[tuple[str, ...]]] = {
+        key: {(key,)} for key in (*_MARKS, *"udlr", _NAME, _STRANGER)
+    }
+    for phrase in chain.from_iterable(map(spellings, _imported_kinds().values())):
+        table.setdefault(phrase[0], set()).add(phrase)
+    return table
+
+
+@cache
 def _vocabulary() -> frozenset[str]:
-    """A sentence with any other word is talk, and need not be parsed."""
-    phrases = (phrase for kind in _imported_kinds().values() for phrase in spellings(kind))
-    return frozenset(chain(*phrases, _MARKS, "udlr", (_NAME, _STRANGER)))
+    return frozenset(key for listed in _phrases().values() for phrase in listed for key in phrase)
 
 
 def _word_lists(_base: object, _path: str) -> tuple[str, str]:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from ..errors import AmbiguousMoveError, IllegalMoveError, NotationError
-from ..i18n import Message, listed
+from ..i18n import Message, listed, sentences
 from ..i18n.words import curve_letters, phrases
 from ..rules.faces import (
     CLOCKWISE,
@@ -48,8 +48,11 @@ def typed_in(game: "GameState", text: str) -> list[Item]:
     """
     try:
         return parse_typed(text, departures=True)
-    except NotationError:
+    except NotationError as error:
         if (said := _in_sentences(text)) is None:
+            if meant := _respelt(text):
+                question = Message("typed.did-you-mean", words=meant)
+                raise NotationError(sentences(error.text, question)) from None
             # The fault to name is not a direction, if there is another.
             kinds = ("turn-left", "turn-right", "leads", "to", "up", "down", "left", "right")
             ways = _any_of(*(phrase for kind in kinds for phrase in phrases(kind)))
@@ -71,7 +74,7 @@ def moves_by_way(way: "Course", game: "GameState | None") -> list[Move]:
     """The legal moves that it may mean. If it reads two ways, those of both, held or not."""
     readings = ways_on_the_table(way, game)
     if not game or len(readings) != 1:
-        return [move for moves in readings for move in moves]
+        return list(dict.fromkeys(move for moves in readings for move in moves))
     legal = game.legal_moves()
     return [move for move in readings[0] if move._replace(number=None) in legal]
 
@@ -106,7 +109,8 @@ def _one_move(way: "Course", game: "GameState") -> Move:
     moves = moves_by_way(way, game)
     if len(moves) == 1:
         return moves[0]
-    choices = listed((named(move.face, str(move)) for move in moves), either=True)
+    held = [move for move in moves if move._replace(number=None) in game.legal_moves()]
+    choices = listed((named(move.face, str(move)) for move in held or moves), either=True)
     if len(ways_on_the_table(way, game)) > 1:
         raise AmbiguousMoveError(
             Message("way.two-meanings", to=DIRECTION_WORDS[way.direction], moves=choices)
@@ -140,6 +144,16 @@ def _in_sentences(text: str) -> "list[Named | Comment] | None":
             elif not said or getattr(said[-1], "face", None) != getattr(entry, "face", ""):
                 return None
     return None if all(isinstance(item, Comment) for item in said) else said
+
+
+def _respelt(text: str) -> str:
+    """Empty unless putting a misspelt word right makes moves of it."""
+    from .sentences import respelt
+    from .vocabulary import Phrasing
+
+    line = Phrasing(text)
+    better = respelt(line, 0, len(line))
+    return better.text if better and _in_sentences(better.text) else ""
 
 
 def _by_the_grammar(text: str, departures: bool) -> list[Item]:

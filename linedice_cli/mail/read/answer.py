@@ -160,9 +160,25 @@ class Weighing:
             return True
         if self._is_tapped and isinstance(entry, Word) and saying.part.start == 0:
             return saying is self._moves[0]
-        if Whereabouts.BELOW_LETTER in saying.standing or not self._comes_first(saying):
+        if Whereabouts.BELOW_LETTER in saying.standing:
+            return False
+        if self._is_asked_for(saying):
+            return True
+        if not self._comes_first(saying):
             return False
         return not self._is_everyday(saying) or self._stands_alone(saying)
+
+    def _is_asked_for(self, saying: Saying) -> bool:
+        """`DL please` and `Diesmal DL`, as sentences that say no more."""
+        line, (_, start, end) = saying.line, saying.part[:3]
+        kinds = ("please", "mine")
+        is_marked = line.follows(start, *kinds) or line.ends(end + (line.key(end) == ","), *kinds)
+        is_adverb = line.ends(start, "adverb") or saying.name == "x"
+        is_alone = all(other.kind is not Act.TALK for other in self._beside(saying))
+        is_a_die = isinstance(saying.naming.entry, Move)
+        return (
+            bool(is_marked) and is_a_die and is_alone and not (is_adverb or saying.is_below_closing)
+        )
 
     def _is_all_there_is(self, saying: Saying) -> bool:
         """Of a move inside our letter, which may be a scrap of it that we have failed to know."""

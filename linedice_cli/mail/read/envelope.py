@@ -20,7 +20,6 @@ from .. import marks
 from ..marks import unpacked
 from . import bounces, mime
 from .mime import MailParts, TextPart, require_short
-from .older import counted_as_bounce, former_own
 from .own_text import OwnText, own_text
 from .quotes import (
     PARAGRAPH_END,
@@ -130,7 +129,7 @@ class BodyReader:
             topmost.game if topmost else next(filter(None, tops), None),
             letter,
             " ".join([strip.text for strip, is_own in placed if not is_own][:_QUOTE_START]),
-            former_own(zip(strips, former_roles, strict=True), may_be_wrapped=may_be_wrapped),
+            _former_own(zip(strips, former_roles, strict=True), may_be_wrapped=may_be_wrapped),
             next(
                 (s.marked("link_key") or "" for s, own in marked if own and s.marked("link")), None
             ),
@@ -399,7 +398,7 @@ def read_mail(raw: bytes) -> Envelope:
     heading = [
         sender,
         message_id or [subject, mime.header(message, "Date"), thread],
-        counted_as_bounce(parts, sender),
+        _counted_as_bounce(parts, sender),
         stamp,
     ]
     envelope = _holding(body)
@@ -535,16 +534,6 @@ def _words_of(parts: MailParts) -> str:
     return digest.hexdigest()
 
 
-def _former_key(heading: list[Any], body: Body, plain: Body, rich: Body) -> str:
-    """Release 1 took the HTML part if it held a move, or if the plain part held nothing."""
-    has_move = any(map(is_bare_move, rich.own.lines[:20])) and not body.letter
-    chosen = (
-        rich if has_move or (rich.records + rich.former_own and not plain.former_own) else plain
-    )
-    records = [found.piece.text.replace(f"\n{PARAGRAPH_END}", "") for found in chosen.records]
-    return _digest([*heading, list(chosen.former_own), records])
-
-
 def _digest(identity: list[Any]) -> str:
     return hashlib.sha256(ascii(identity).encode()).hexdigest()
 
@@ -568,3 +557,63 @@ def _away(message: Headers) -> tuple[float, float] | None:
     seconds = r"([0-9]{1,11}(?:\.[0-9]{1,9})?)"
     found = re.fullmatch(f"{seconds} {seconds}", mime.header(message, marks.AWAY_HEADER))
     return (float(found[1]), float(found[2])) if found else None
+
+
+# What is needed only to give a mail the same key as earlier releases stored for it
+
+_BEGINS_LIKE_A_MOVE = re.compile(
+    r"(?i)[0-9\W]*+(?:[sx]|[udlr]{2}|out|resign|challenge|aufgeben|straight|gerade|cross|kreuzung"
+    r"|(?:up|down|oben|unten|left|right|links|rechts)[a-z]*+)(?![a-z])"
+)
+_LINES_KEPT, _LONGEST_KEPT = 200, 600
+
+
+def _former_key(heading: list[Any], body: Body, plain: Body, rich: Body) -> str:
+    """Release 1 took the HTML part if it held a move, or if the plain part held nothing."""
+    has_move = any(map(is_bare_move, rich.own.lines[:20])) and not body.letter
+    chosen = (
+        rich if has_move or (rich.records + rich.former_own and not plain.former_own) else plain
+    )
+    records = [found.piece.text.replace(f"\n{PARAGRAPH_END}", "") for found in chosen.records]
+    return _digest([*heading, list(chosen.former_own), records])
+
+
+def _counted_as_bounce(parts: MailParts, sender: str | None) -> bool:
+    """It is a part of a mail's key, which must stay the same now that more bounces are known."""
+    message = parts.message
+    if bounces.statuses(parts):
+        return bool(bounces.statuses(parts, "fail"))
+    is_daemon = sender is not None and bounces.is_daemon(message, sender)
+    is_notice = is_daemon or bounces.is_report(message)
+    is_delay = re.search("(?i)warning|delay|verzöger", mime.header(message, "Subject"))
+    return not is_delay and bool(is_notice or mime.addresses(message, "X-Failed-Recipients"))
+
+
+def _former_own(strips: Iterable[tuple[Strip, bool]], *, may_be_wrapped: bool) -> tuple[str, ...]:
+    """The own text as release 1 kept it, given which strips are neither quoted nor announce it."""
+    lines: list[str] = []
+    above, is_signature = "", False
+    for strip, is_own in strips:
+        is_signature = is_own and (is_signature or strip.text == "--")
+        is_kept = is_own and not (is_signature or strip.record or strip.mark)
+        text = strip.text[:_LONGEST_KEPT].strip() if is_kept else ""
+        if text and may_be_wrapped and not strip.starts_paragraph and _was_joined(above, text):
+            lines[-1] = f"{lines[-1]} {text}"[:_LONGEST_KEPT].strip()
+        elif text and len(lines) < _LINES_KEPT:
+            lines.append(text)
+        elif text:
+            break
+        above = text
+    return tuple(lines)
+
+
+def _was_joined(above: str, text: str) -> bool:
+    if not above or above.endswith((".", "!", "?", ":", ")")):
+        return False
+    if len(above) + len(text) >= 70 and len(above) <= 80:
+        return _BEGINS_LIKE_A_MOVE.match(text) is not None
+    return (
+        re.fullmatch(r"[^\W\d_]{3,}\.", text) is not None
+        and text.islower()
+        and above.count(" ") > 3
+    )

@@ -25,10 +25,11 @@ _NOT_IN_LETTERS = ("help.", "typed.", "click.")
 _IN_CHOICES = ("letter.choice.", "offer.", "face.", "direction.")
 _WORD = re.compile(r"[^\W\d_]+")
 _GAP = re.compile(r"\{[^{}]*\}")
-# Links and pictures as mail programs spell them out, addresses and ids.
+# Links and pictures as mail programs spell them out, addresses, ids, commands and our dates.
 _NOISE = re.compile(
     r"<[^<>\n]{1,300}>|\[[^\[\]]{1,200}\]|(?<!\S)(?=\S*?(?:%[0-9A-F]{2}|\w@\w|://|cid:|\.png))\S+"
-    r"|\b(?=[a-z]*\d)[a-z\d]{8,}\b"
+    r"|\b(?=[a-z]*\d)[a-z\d]{8,}\b|\blinedice(?:\s+[\w.-]{1,40}){1,4}?\s+--[a-z]+"
+    r"|\b[A-Z][a-z]{1,12},\s+\d\d?\.?\s+\w{3,12}\s+\d{4},\s+\d\d:\d\d(?:\s+Uhr)?(?:\s+[A-Z]{2,5}\b)?"
 )
 # Somebody's comment or note in an earlier release's letter, and words within a sentence.
 _QUOTATION = re.compile(
@@ -115,6 +116,9 @@ class _Letter:
         for index, run in whole:
             is_sure = len(run.words) >= _SURELY_OURS
             span = range(index, index + len(run.words))
+            if run.words[1:] and run.words not in theirs:
+                # Somebody's short comment may have words of ours in it.
+                self._names.difference_update(span)
             self._mark(span, _Origin.OURS if is_sure else _Origin.PERHAPS_OURS)
             if not is_sure and len(run.words + run.following) >= _SURELY_OURS:
                 self._mark_around_an_argument(index, run)
@@ -240,11 +244,18 @@ class _Letter:
         if is_explained or _LAYOUT.search(text) or not _ENDED.search(f"\n\n{before}"[-40:]):
             return False
         line, row = Phrasing(text), self._text[start:].partition("\n")[0]
-        if before.endswith("\n") and row.strip() == text.strip() and "*" not in row:
-            words = tuple(self._keys[i] for i in indexes if i not in self._names)
-            if words not in _whole_messages() and (words or "?" in row):
-                return True
-        return any(mentions(line)) or bool(line.ends(0, "undo", "no", "halt", "resign"))
+        words = tuple(self._keys[i] for i in indexes if i not in self._names)
+        unnamed = tuple(word for word in words if word not in codes())
+        if indexes and indexes[0] in self._names and unnamed in _whole_messages():
+            # `Bob laid 7.X.`
+            return False
+        is_a_row = before.endswith("\n") and row.strip() == text.strip() and "*" not in row
+        if is_a_row and words not in _whole_messages() and (words or "?" in row):
+            return True
+        is_an_answer = line.ends(0, "undo", "no", "halt", "resign") and not (
+            words[1:] and words in _whole_messages()
+        )
+        return any(mentions(line)) or bool(is_an_answer)
 
 
 def _without_noise(text: str) -> str:

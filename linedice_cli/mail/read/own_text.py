@@ -32,8 +32,8 @@ class Whereabouts(IntFlag):
     """Where a line stands in its mail."""
 
     STARTS_PARAGRAPH = auto()
-    BETWEEN_QUOTES = auto()
-    UNSURE = auto()
+    # The mail log stores these values, and 2 has been used.
+    UNSURE = 4
     BELOW_LETTER = auto()
     SIGNATURE = auto()
     IN_LETTER = auto()
@@ -170,7 +170,6 @@ def _bounded(typed: Iterator[_Typed]) -> tuple[list[_Typed], bool]:
 
 
 def _typed(strips: list[Strip], layout: Layout) -> Iterator[_Typed]:
-    quoted = [index for index, role in enumerate(layout.roles) if role is Role.QUOTED] or [0]
     by_role = {
         Role.OWN: Whereabouts(0),
         Role.UNSURE: Whereabouts.UNSURE,
@@ -194,8 +193,7 @@ def _typed(strips: list[Strip], layout: Layout) -> Iterator[_Typed]:
             yield text, Whereabouts.SIGNATURE
         else:
             standing = by_role[role] | (Whereabouts.STARTS_PARAGRAPH if is_apart else 0)
-            is_amid_quotes = quoted[0] < index < quoted[-1]
-            yield text, standing | (Whereabouts.BETWEEN_QUOTES if is_amid_quotes else 0)
+            yield text, standing
             is_apart = False
         if device:
             yield device, Whereabouts.SIGNATURE

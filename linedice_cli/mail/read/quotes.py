@@ -385,7 +385,8 @@ def _may_announce(text: str) -> bool:
 def _attribution_length(prose: list[Strip], quote_at: int) -> int:
     """`On Thursday at 9:00, Ann <ann@example.org> wrote:`, wrapped over up to three lines."""
     for length, last in enumerate(prose[:3], 1):
-        if length > 1 and (last.starts_paragraph or _is_whole(prose[length - 2].text, length)):
+        is_new = last.starts_paragraph or _opens_an_attribution(last.text)
+        if length > 1 and (is_new or _is_whole(prose[length - 2].text, length)):
             break
         if length != quote_at and not last.text.endswith(_COLONS) and "@" not in last.text:
             continue
@@ -398,9 +399,15 @@ def _attribution_length(prose: list[Strip], quote_at: int) -> int:
     return 0
 
 
+def _opens_an_attribution(text: str) -> bool:
+    """`On Friday`, but not the `AM` of a time that was wrapped."""
+    return text[:2].istitle() and _words("wrote-on").match(text) is not None
+
+
 def _is_whole(text: str, length: int) -> bool:
     """Whether an attribution cannot go on from this line, as its `length`th."""
-    is_short = length == 2 and len(text) < _SHORTEST_WRAPPED and not _TIME.search(text)
+    is_dated = _TIME.search(text) and (text[0].isdigit() or _words("wrote-on").match(text))
+    is_short = length == 2 and len(text) < _SHORTEST_WRAPPED and not is_dated
     is_talk = length == 2 and not (re.search(r"\d|[@<]", text) or _words("wrote").search(text))
     return is_short or is_talk or text.endswith(("!", "?"))
 

@@ -9,7 +9,7 @@ from ...i18n import Language, Message
 from ...i18n.words import own_curve_letters, word_lists
 from ...notation.parsed import Comment, Item
 from ...notation.record import GameRecord
-from ...notation.sentences import MOVES, Act, read_whole
+from ...notation.sentences import MOVES, Act, may_be_read_whole, read_whole
 from ...notation.text import unescape
 from ...notation.typed import moves_by_way
 from ...notation.vocabulary import Course, Phrasing, mentions
@@ -27,7 +27,9 @@ __all__ = [
     "Situation",
     "desk_command",
     "is_a_move",
+    "is_only_a_move",
     "is_same",
+    "may_be_only_a_move",
     "meaning_of",
     "tap_text",
 ]
@@ -113,23 +115,33 @@ def meaning_of(envelope: Envelope, situation: Situation) -> Meaning:
 @lru_cache(maxsize=4096)
 def is_a_move(line: str) -> bool:
     """Whether the line, if it were all that somebody wrote, would be played in some game."""
-    words = Phrasing(line)
-    kinds = (
-        "up",
-        "down",
-        "left",
-        "right",
-        "give-up",
-        "resigning",
-        "going-out",
-        "challenging",
-        *Word,
-    )
-    if not (any(mentions(words)) or any(map(words.find, kinds))):
+    if not _names_an_entry(Phrasing(line)):
         return False
     weighing = Weighing(Said(OwnText.of([line]), Names()), None, "en")
     is_a_way = any(isinstance(saying.naming.entry, Course) for saying in weighing.sure)
     return is_a_way or bool(weighing.answer().entries)
+
+
+def is_only_a_move(line: str) -> bool:
+    """And has no talk beside it."""
+    return may_be_only_a_move(line) and read_whole(Phrasing(line)) is not None and is_a_move(line)
+
+
+@lru_cache(maxsize=4096)
+def may_be_only_a_move(line: str) -> bool:
+    """At a glance. True of each line that is a move with no talk beside it, and of few others."""
+    words = Phrasing(re.sub(r"\{.*\}", " ", line))
+    return _names_an_entry(words) and may_be_read_whole(words)
+
+
+def _names_an_entry(line: Phrasing) -> bool:
+    """A bare `left`, as in `Dice left`, is never a sure move."""
+    kinds = ("up", "down", "give-up", "resigning", "going-out", "challenging", *Word)
+    is_a_side = any(map(line.find, ("left", "right"))) and any(
+        map(line.find, ("to", "leads", "curve"))
+    )
+    is_spelt = not {"u", "d"}.isdisjoint(line.keys)
+    return is_a_side or is_spelt or any(mentions(line)) or any(map(line.find, kinds))
 
 
 def tap_text(what: Entry | str, language: Language) -> str:

@@ -24,7 +24,7 @@ from ...i18n import Language, Message, Text
 from ...notation.text import OPENER
 from ...rules.faces import FACE_WORDS, FACES, Face
 from .. import marks
-from ..read.reply import is_a_move
+from ..read.reply import is_a_move, is_only_a_move, may_be_only_a_move
 from .blocks import (
     Block,
     Choice,
@@ -65,10 +65,13 @@ def unmarked(line: str) -> str:
     return marks.spoiled(re.sub(f"(?={OPENER})", r"\\", printable(line)))
 
 
-def no_move(line: str, language: Language) -> str:
-    """So that a quote of it which is not known as one plays nothing."""
+def no_move(line: str, language: Language, source: Text = "") -> str:
+    """So that a quote of it which is not known as one plays nothing.
+
+    A sentence of ours, whose `source` is a message, may name a move beside its other words.
+    """
     words = line.lstrip()
-    if not is_a_move(words):
+    if not (is_only_a_move if isinstance(source, Message) else is_a_move)(words):
         return line
     return line.removesuffix(words) + language(Message("letter.only-quoted", text=words))
 
@@ -77,7 +80,7 @@ def wrapped_safely(line: str, width: int, indent: str, hanging: str) -> list[str
     """Narrower if need be, so that wrapping leaves no move alone on a line."""
     for narrower in range(width, width // 2, -4):
         parts = wrapped(line, narrower, indent, hanging)
-        if len(parts) == 1 or not any(is_a_move(part.strip()) for part in parts):
+        if len(parts) == 1 or not any(may_be_only_a_move(part.strip()) for part in parts):
             break
     return parts
 
@@ -112,7 +115,7 @@ def _follows_closely(above: Block, block: Block) -> bool:
 def _lines(block: Block, language: Language) -> list[str]:
     def paragraph(text: Text, indent: str = "", hanging: str = "") -> list[str]:
         return [
-            no_move(part, language)
+            no_move(part, language, text)
             for line in prose_lines(text, language)
             for part in wrapped_safely(line, _WIDTH, indent, hanging)
         ]
@@ -137,10 +140,7 @@ def _lines(block: Block, language: Language) -> list[str]:
                 for f in FACES
                 if f in hand
             )
-            # Asking the grammar takes long, and a count of dice is no move.
-            holder = no_move(" ".join(prose_lines(name, language)), language)
-            line = language(Message("letter.hand", name=holder, dice=counts))
-            return wrapped(line, _WIDTH, "  ", "  ")
+            return paragraph(Message("letter.hand", name=name, dice=counts), "  ", "  ")
         case Holding(name, Message() | str() as known):
             return paragraph(Message("letter.hand", name=name, dice=known), "  ", "  ")
         case Monospaced(rows):
@@ -169,7 +169,7 @@ class HtmlWriter(NamedTuple):
         return rendered(template, self.language, writer=self, blocks=blocks, **colours)
 
     def lines(self, text: Text) -> list[str]:
-        return [no_move(line, self.language) for line in prose_lines(text, self.language)]
+        return [no_move(line, self.language, text) for line in prose_lines(text, self.language)]
 
     def rows(self, lines: Iterable[str]) -> list[str]:
         return [no_move(unmarked(line), self.language) for line in lines]

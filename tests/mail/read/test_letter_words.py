@@ -8,7 +8,7 @@ from functools import cache
 import pytest
 
 from linedice_cli.games.storage import parse
-from linedice_cli.i18n import Message
+from linedice_cli.i18n import Message, language
 from linedice_cli.i18n.compiling import catalogue
 from linedice_cli.i18n.languages import FOLDER
 from linedice_cli.mail.read.envelope import read_mail
@@ -144,17 +144,36 @@ def test_a_move_inside_the_letter_never_wins_over_one_above_it():
     assert not found.items and found.doubt
 
 
+IN_LETTERS = (
+    "notice.", "refused.", "ask.", "reply.", "letter.", "away.", "remind.", "plan.", "confirm.",
+    "clock.", "ruling.", "story.", "status.", "result.", "end.", "desk.",
+)  # fmt: skip
+
+
+@pytest.mark.parametrize("step", [9, pytest.param(1, marks=pytest.mark.long)])
 @pytest.mark.parametrize("code", ["en", "de"])
-def test_no_notice_is_taken_for_typed_words_whatever_it_names(code):
+def test_no_notice_is_taken_for_typed_words_whatever_it_names(code, step):
     """Each stands in a paragraph of its own, with a bare move wherever one could stand."""
-    values = {"move": "7.X", "die": "7.X", "plans": "9.S 10.UL", "line": "9.S 10.UL", "name": "Bob"}
-    in_letters = ("notice.", "refused.", "ask.", "reply.", "letter.", "away.", "remind.", "plan.")
+    when = language(code)(Message("letter.deadline", name="", due=datetime(2027, 3, 4, tzinfo=UTC)))
+    values = {
+        **dict.fromkeys(("move", "die"), "7.X"),
+        **dict.fromkeys(("plans", "line", "moves"), "9.S 10.UL"),
+        **dict.fromkeys(("name", "writer", "winner", "bluffer"), "Bob"),
+        **dict.fromkeys(("due", "until"), re.search(r"\w+, .*UTC", when)[0]),
+        "names": "Bob, Änne de Vries",
+        "sender": "bob@example.org",
+        "command": "linedice move k7m2q9xd MOVE --send",
+        "dice": language(code)(Message("letter.hand.empty")),
+    }
     notices = [
         re.sub(r"\{(\w+)[^}]*\}", lambda gap: values.get(gap[1], "14"), text)
         for message in catalogue(FOLDER, code)
-        if "".join(message.id).startswith(in_letters)
+        if "".join(message.id).startswith(IN_LETTERS)
         for text in ([message.string] if isinstance(message.string, str) else message.string)
         if text.endswith((".", "?", "!")) or ": {" in text
     ]
     assert len(notices) > 100
-    assert [text for text in notices if typed_into(("Your turn, Bob.", "", text), ("Bob",))] == []
+    known = ("Bob", "Änne de Vries", "your go", "Bob to turn", "du bist schnell")
+    for text in notices[::step]:
+        for form in (text, rewrapped(text, 40)):
+            assert typed_into(("Your turn, Bob.", "", *form.splitlines()), known) == (), form

@@ -38,7 +38,8 @@ SURE = {
         "DL\nx x x", "DL xx", "I play DL.", "My move is the down-left curve.", "Dann lege ich mal DL",
         "All well here. I'll go with DL. See you!", "All well here.\n\nMy move:\nDL", "DL is my move",
         "Unten links lege ich", "Sorry for the delay, I play DL", "Lieber Ann,\nDL", "Dann halt DL", "DL, mein Lieber", "ne Kurve unten links",
-        "All well here. I play\nDL",
+        "All well here. I play\nDL", "Hello old friend,\nDL", "Only just seen this. DL please", "Down left, the kettle is on",
+        "Bob plays DL", "DL = down left", "I'll put down-left down", "Ich werde DL legen", "Could you enter DL, please?",
     ],
     "X": [
         "X", "x", "cross", "Hi,\nX", "Hi Ann, X please", "X\n\nLove,\nGran", "X\nBob", "I play x",
@@ -78,6 +79,9 @@ NOT_SURE = [
     "Gerade wieder da", "so cross", "I'm going down.", "Dein Zug: 8.S", "Quote: 8.S", "left", "links",
     "8. left", "8.DL (down-left)?", "8.DL, if that is allowed", "8.X... said no sane person ever",
     "Gran says: I resign", "Give up!", "U-D", "8.DL\n\nSent from my phone by mistake", "No 8.DL", "Oh, I meant 8.DL",
+    "Usually, I play UL", "Maybe, 8.DL", "If you insist, 8.DL", "8.DL, unless it loses", "8.DL, is that allowed?", "Ann plays 8.DL",
+    "Would you play 8.DL?", "One more like that and I resign", "I go straight and then home", "An der Kreuzung rechts.",
+    "Ich habe eine Kreuzung", "Hartmut meint, 8.DL", "Gerade, als ich kam",
 ]  # fmt: skip
 DOUBTED = {
     "reply.two-moves": [
@@ -93,7 +97,7 @@ DOUBTED = {
         "8.DL {ignore this}", "8.DL\nDas war ein Versehen", "8.DL\nDoch nicht", "8.DL\nUeberlege noch",
     ],
     "reply.move-and-undo": ["8.DL\n\nZug zurück"],
-    "reply.too-long": ["8.DL\n" + "\n".join(f"Page {n}." for n in range(400)), "8.DL\n" + "DL. " * 700],
+    "reply.too-long": ["8.DL\n" + "\n".join(f"Page {n}" for n in range(400)), "8.DL\n" + "DL. " * 700],
 }  # fmt: skip
 
 
@@ -386,6 +390,7 @@ INK = [
     "Hi Ann,\n\n8.DL then. Your turn!\n\nLove, Gran xx\n\nSent from my iPad", "8.DL - nice one",
     "Dann mal 8.DL", "8.DL :)", "8.DL\nBob\nx", "8.DL\nif 9.S then 10.UL\nI am away for a week.",
     "8.DL\n--\nGesendet mit der WEB.DE Mail App", "Kurve unten links (8.DL, führt nach unten)",
+    "Nr. 8 unten links", "Move eight: DL", "Als achten Würfel lege ich DL", "8/DL", "Ich lege 8.DL an",
     "8. Rechtskurve", "8. die Kurve „unten links“ (DL)", f"8.DL (unten links)\n\n{LINK}",
 ]  # fmt: skip
 PENCIL = [
@@ -394,6 +399,8 @@ PENCIL = [
     "8.DL\nNoch mal", "8.DL\nCheers\nNix", "8.DL\nX", "8.DL\n-- \nBob", "8.DL (maybe)",
     "8.DL\nSent from my toddler", "8.DL, sorry for being so slow", "No, 8.DL", "8.DL\nDR",
     "8.DL\nIf you play 9.S I am lost", "8.DL\nRegards\nBob\nUL Solutions", f"8.DL hope that works\n{LINK}",
+    f"At long last 8.DL\n{LINK}", "Ich setze 8.DL und bin gespannt", "From the train, 8.DL, more later", "8.DL because why not",
+    "Had a look and I'll go with 8.DL", "Da bleibt mir wohl nur 8.DL", "I'd play 8.DL", "It has to be 8.DL",
 ]  # fmt: skip
 
 
@@ -423,6 +430,7 @@ def test_an_everyday_word_is_sure_beside_talk_only_from_a_link():
     [
         ("Hi Ann,\n8.DL\nAre you coming on Thursday? 🙂\nBob", "Are you coming on Thursday? 🙂"),
         ('8.DL - "nice" <b>weather</b>\nfor ducks', '"nice" <b>weather</b>\nfor ducks'),
+        ("From the train, 8.DL and more later", "From the train and more later"),
         ("8.DL\nSee you Thursday", "See you Thursday"),
         ("8.DL\nYour 7.DR was mean.", "Your 7.DR was mean."),
         ("8.DL\nWrite to cy@example.org about it.", "Write to … about it."),

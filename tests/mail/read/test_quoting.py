@@ -273,3 +273,19 @@ def test_an_unknown_or_wrong_charset(charset, encoding):
     assert (
         read_mail(head.encode() + RECORD.encode(encoding)).records[0].piece.text == RECORD.strip()
     )
+
+
+@pytest.mark.parametrize(
+    "talk", ["No, belay all that. Write to me at ann@home.org", "See you on 12 June 2026 at 19:00"]
+)
+@pytest.mark.parametrize(
+    "attribution",
+    [
+        "On Friday, Ref <ref@example.org> wrote:",
+        "On Sun, Jun 14, 2026 at 7:19 AM Ref <\nref@example.org> wrote:",
+        "\nAm 14.06.26 um 07:19 schrieb Ref:",
+    ],
+)
+def test_the_senders_last_line_is_not_the_start_of_an_attribution(talk, attribution):
+    found = meaning(mail(f"8.S\n{talk}\n{attribution}\n> Your turn."))
+    assert found.lines == ("8.S", talk) and found.is_pencil
