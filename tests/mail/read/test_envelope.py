@@ -80,6 +80,7 @@ def test_fields_that_are_missing_or_unknown_are_passed_over():
     assert Envelope.restored({"subject": "a", "later": 1}) == Envelope(subject="a")
 
 
+@pytest.mark.long
 def test_what_is_stored_is_bounded():
     text = "".join(f"{number} {'word ' * 100}\n" for number in range(2000))
     many = ", ".join(f"a{number}@example.org" for number in range(90))

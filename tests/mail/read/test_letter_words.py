@@ -44,6 +44,10 @@ LETTERS = {
 }
 
 
+def quick_for(values, *quick):
+    return [pytest.param(v, marks=() if v in quick else pytest.mark.long) for v in values]
+
+
 def rewrapped(text, width):
     lines = text.splitlines()
     return "\n".join(textwrap.fill(line, width, break_long_words=False) for line in lines)
@@ -63,7 +67,7 @@ def forms(kind):
 
 
 @pytest.mark.parametrize("code", ["en", "de"])
-@pytest.mark.parametrize("name", LETTERS)
+@pytest.mark.parametrize("name", quick_for(LETTERS, "talk", "question"))
 def test_no_word_of_any_letter_is_taken_for_its_readers(name, code):
     text, details = LETTERS[name]
     message, record = samples.received(samples.mail_of(text, code, **details)), parse(text)
@@ -74,7 +78,7 @@ def test_no_word_of_any_letter_is_taken_for_its_readers(name, code):
         assert len(envelope.own.letter) > 5
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", quick_for(KINDS, "second-de", "first"))
 @pytest.mark.parametrize("quote", [quoted, str], ids=["marked", "unmarked"])
 def test_a_letter_of_any_release_leaves_a_move_in_ink(kind, quote):
     for form in forms(kind):
@@ -93,7 +97,7 @@ def with_insertions(text, words, step):
 
 
 @pytest.mark.parametrize("step", [23, pytest.param(1, marks=pytest.mark.long)])
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", quick_for(KINDS, "en"))
 def test_a_retraction_is_seen_wherever_it_is_typed(kind, step):
     for form in forms(kind)[:2]:
         for text in with_insertions(form, "Oops, I meant 8.UL", step):
@@ -101,7 +105,7 @@ def test_a_retraction_is_seen_wherever_it_is_typed(kind, step):
             assert (found.items, found.likely) == ((), Move(Face.UL, number=8)), text
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", quick_for(KINDS, "de"))
 @pytest.mark.parametrize(
     ("above", "typed", "result", "talk"),
     [

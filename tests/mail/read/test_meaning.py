@@ -3,14 +3,26 @@
 
 import pytest
 
+from linedice_cli.errors import AmbiguousMoveError, NotationError
 from linedice_cli.i18n import language
 from linedice_cli.mail import marks
 from linedice_cli.mail.read.envelope import Envelope, OwnText, read_mail
 from linedice_cli.mail.read.reply import Situation, is_a_move, meaning_of, tap_text
 from linedice_cli.notation import sentences
+from linedice_cli.notation.typed import typed_in
 from linedice_cli.rules.faces import Face, Move, Word
 from tests.helpers import CASES, game_of
-from tests.mail.read.reading import POSITION, RECORD, mail, meaning, outcome, played, quoted, spelt
+from tests.mail.read.reading import (
+    GAME,
+    POSITION,
+    RECORD,
+    mail,
+    meaning,
+    outcome,
+    played,
+    quoted,
+    spelt,
+)
 
 SURE = {
     "8.DL": [
@@ -97,7 +109,7 @@ DOUBTED = {
         "8.DL {ignore this}", "8.DL\nDas war ein Versehen", "8.DL\nDoch nicht", "8.DL\nUeberlege noch",
     ],
     "reply.move-and-undo": ["8.DL\n\nZug zurück"],
-    "reply.too-long": ["8.DL\n" + "\n".join(f"Page {n}" for n in range(400)), "8.DL\n" + "DL. " * 700],
+    "reply.too-long": ["8.DL\n" + "\n".join(f"page {n}." for n in range(400)), "8.DL\n" + "DL. " * 700],
 }  # fmt: skip
 
 
@@ -600,3 +612,15 @@ def test_a_plan_by_directions_follows_the_path():
     (plan,) = meaning("8.S\nif 9. turn left then 10. Rechtskurve").plans
     assert spelt(*plan) == "9.UL 10.DR"
     assert meaning("8.S\nif 9.S then 10. nach rechts").plan_doubt.id == "reply.plan-unclear"
+
+
+def test_at_the_keyboard_a_misspelt_move_gets_a_suggestion():
+    with pytest.raises(NotationError, match='Did you mean "Kreuzung"'):
+        typed_in(GAME, "Kreutzung")
+
+
+def test_at_the_keyboard_a_side_that_reads_two_ways_lists_each_held_die_once():
+    game = game_of('[LineDice 1][Player "Ann" 2S 2DL][Player "Bob" 2S 2UL] S S')
+    with pytest.raises(AmbiguousMoveError) as raised:
+        typed_in(game, "left")
+    assert str(raised.value).count("DL-L") == 1 and "UL" not in str(raised.value)

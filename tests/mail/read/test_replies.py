@@ -79,30 +79,24 @@ def test_ordinary_replies_are_played_and_hard_ones_are_never_wrong_in_ink(source
     assert without_a_move["asked"] > 0.6 * without_a_move.total()
 
 
-@pytest.mark.parametrize(
-    ("step", "kind", "count"),
-    [
-        (8, "", 29),
-        *(pytest.param(1, k, 220, marks=pytest.mark.long) for k in ("", "second-de", "first")),
-    ],
-)
-def test_replies_as_mail_programs_build_them(step, kind, count):
+@pytest.mark.long
+@pytest.mark.parametrize("kind", ["", "second-de", "first"])
+def test_replies_as_mail_programs_build_them(kind):
     """Each has a line `=== client | sender | language | answer`.
 
     The answer is the move that a person would read in it, or `ask`. A `?` allows a question too.
     """
     meant, unmeant = Counter(), Counter()
     for path in sorted((CASES / "replies").glob("*.txt")):
-        for head, typed in re.findall(r"(?ms)^=== (.*?)\n(.*?)(?=^=== |\Z)", read(path))[::step]:
+        for head, typed in re.findall(r"(?ms)^=== (.*?)\n(.*?)(?=^=== |\Z)", read(path)):
             client, sender, code, answer = head.split(" | ")
             found = meaning(reply_from(client, typed.rstrip("\n"), sender, kind or code), code)
             result = verdict(found, answer.rstrip("?"))
             assert result != "wrong in ink", typed
             assert result.startswith("right") or answer == "ask" or answer[-1] == "?", typed
             (unmeant if answer == "ask" else meant)[result] += 1
-    assert meant.total() + unmeant.total() == count
-    if step == 1:
-        assert meant["right in ink"] > meant.total() / 2 and unmeant["asked"] >= unmeant.total() / 2
+    assert meant.total() + unmeant.total() == 220
+    assert meant["right in ink"] > meant.total() / 2 and unmeant["asked"] >= unmeant.total() / 2
 
 
 @pytest.mark.parametrize(
