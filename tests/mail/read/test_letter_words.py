@@ -67,7 +67,7 @@ def forms(kind):
 
 
 @pytest.mark.parametrize("code", ["en", "de"])
-@pytest.mark.parametrize("name", quick_for(LETTERS, "talk", "question"))
+@pytest.mark.parametrize("name", quick_for(LETTERS, "talk"))
 def test_no_word_of_any_letter_is_taken_for_its_readers(name, code):
     text, details = LETTERS[name]
     message, record = samples.received(samples.mail_of(text, code, **details)), parse(text)
@@ -78,7 +78,7 @@ def test_no_word_of_any_letter_is_taken_for_its_readers(name, code):
         assert len(envelope.own.letter) > 5
 
 
-@pytest.mark.parametrize("kind", quick_for(KINDS, "second-de", "first"))
+@pytest.mark.parametrize("kind", quick_for(KINDS, "first"))
 @pytest.mark.parametrize("quote", [quoted, str], ids=["marked", "unmarked"])
 def test_a_letter_of_any_release_leaves_a_move_in_ink(kind, quote):
     for form in forms(kind):

@@ -156,6 +156,7 @@ def test_pictures_and_other_attachments_do_not_count_as_text():
     assert played(MULTIPART + b"--b\n" + html + b"\n--b\n" + attached) == "8.DL"
 
 
+@pytest.mark.long
 def test_a_move_far_down_a_long_mail():
     assert played(b"\n" + b"Hello\n> there\n" * 9000 + b"8.DL\n") == "8.DL"
 

@@ -51,7 +51,7 @@ SURE = {
         "All well here. I'll go with DL. See you!", "All well here.\n\nMy move:\nDL", "DL is my move",
         "Unten links lege ich", "Sorry for the delay, I play DL", "Lieber Ann,\nDL", "Dann halt DL", "DL, mein Lieber", "ne Kurve unten links",
         "All well here. I play\nDL", "Hello old friend,\nDL", "Only just seen this. DL please", "Down left, the kettle is on",
-        "Bob plays DL", "DL = down left", "I'll put down-left down", "Ich werde DL legen", "Could you enter DL, please?",
+        "Think I'll use DL", "Bob plays DL", "DL = down left", "I'll put down-left down", "Ich werde DL legen", "Could you enter DL, please?",
     ],
     "X": [
         "X", "x", "cross", "Hi,\nX", "Hi Ann, X please", "X\n\nLove,\nGran", "X\nBob", "I play x",
@@ -130,6 +130,7 @@ def test_a_move_in_doubt(text, doubt):
     assert (played(text), meaning(text).doubt.id) == ("", doubt)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("path", sorted(CASES.glob("mail/*/*.eml")), ids=lambda path: path.stem)
 def test_the_cases(path):
     # Who may move, and which number is next, is not the reader's to judge.

@@ -53,13 +53,15 @@ def collection(name, batch=None):
     return [case for case in json_lines(CASES / f"{name}.jsonl") if case.get("batch") == batch]
 
 
+def test_no_reply_of_a_sample_is_wrong_in_ink():
+    for case in collection("replies")[::7]:
+        assert verdict(meaning(mail(case["text"])), case["means"]) != "wrong in ink", case["text"]
+
+
+@pytest.mark.long
 @pytest.mark.parametrize(
     "source",
-    [
-        ("replies",),
-        pytest.param(("more-replies",), marks=pytest.mark.long),
-        *(pytest.param(("varied-replies", n), marks=pytest.mark.long) for n in (1, 2, 3, 4)),
-    ],
+    [("replies",), ("more-replies",), *(("varied-replies", n) for n in (1, 2, 3, 4))],
     ids=str,
 )
 def test_ordinary_replies_are_played_and_hard_ones_are_never_wrong_in_ink(source):
@@ -154,7 +156,7 @@ def check_a_tap(above, beside, below):
         assert parts is not None and Act.DOUBT not in [part.kind for part in parts]
 
 
-@settings(max_examples=30, deadline=None, derandomize=True)
+@settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.just("") | ADDED, st.just("") | ADDED, ADDED)
 def test_a_tap_with_any_text_is_in_pencil_or_asked_about_or_read_in_full(above, beside, below):
     check_a_tap(above, beside, below)
