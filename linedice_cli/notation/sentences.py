@@ -322,7 +322,7 @@ def _is_of_phrases(keys: tuple[str, ...]) -> bool:
     reached = {0}
     for start, key in enumerate(keys):
         if start in reached:
-            found = [(key,)] if key.isdigit() else []
+            found: list[tuple[str, ...]] = [(key,)] if key.isdigit() else []
             found += (p for p in _phrases().get(key, ()) if keys[start : start + len(p)] == p)
             reached.update(start + len(phrase) for phrase in found)
     return len(keys) in reached
