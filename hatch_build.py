@@ -15,7 +15,7 @@ class CompileCatalogues(BuildHookInterface):
         package = Path(self.root, "linedice_cli", "i18n")
         compiled = runpy.run_path(str(package / "compiling.py"))["compiled"]
         self._scratch = tempfile.TemporaryDirectory()
-        for code in {path.name.partition(".")[0] for path in package.glob("catalogues/*.po")}:
+        for code in (path.stem for path in package.glob("catalogues/*.po")):
             path = Path(self._scratch.name, f"{code}.mo")
             path.write_bytes(compiled(str(package / "catalogues"), code))
             build_data["force_include"][str(path)] = f"linedice_cli/i18n/catalogues/{path.name}"

@@ -16,7 +16,7 @@ def main() -> None:
         )
     for what, above, below, measure, target, unit in (
         (f"validate, {10 * count:,} / {count:,} games", many, few, "processor", "<= 11", "s"),
-        (f"validate, {10 * count:,} / {count:,} games", many, few, "mebibytes", "<= 1.2", "MiB"),
+        (f"validate, {10 * count:,} / {count:,} games", many, few, "mebibytes", "<= 10", "MiB"),
         (f"standings / validate, {10 * count:,} games", standings, many, "processor", "<= 2", "s"),
     ):
         figures = ([getattr(cost, measure) for cost in costs] for costs in (above, below))

@@ -8,11 +8,11 @@ from functools import cache
 
 import jinja2
 import pytest
+from babel.messages.pofile import read_po
 
 from linedice_cli.i18n import (
     ENGLISH,
     Message,
-    compiling,
     known_languages,
     language,
     listed,
@@ -48,8 +48,8 @@ def calls():
 @cache
 def catalogue(code):
     """Each id's forms: one, or one for each plural."""
-    whole = compiling.catalogue(str(PACKAGE / "i18n" / "catalogues"), code)
-    entries = [entry for entry in whole if entry.id]
+    with (PACKAGE / "i18n" / "catalogues" / f"{code}.po").open("rb") as file:
+        entries = [entry for entry in read_po(file) if entry.id]
     assert not any(entry.fuzzy for entry in entries)
     return {
         entry.id[0] if entry.pluralizable else entry.id: entry.string

@@ -1,15 +1,17 @@
 """Words typed into the quoted letter are the sender's, and the letter's own words never are."""
 
+import io
 import re
 import textwrap
 from datetime import UTC, datetime
 from functools import cache
+from pathlib import Path
 
 import pytest
+from babel.messages.pofile import read_po
 
 from linedice_cli.games.storage import parse
 from linedice_cli.i18n import Message, language
-from linedice_cli.i18n.compiling import catalogue
 from linedice_cli.i18n.languages import FOLDER
 from linedice_cli.mail.read.envelope import read_mail
 from linedice_cli.mail.read.html import html_as_text
@@ -171,7 +173,7 @@ def test_no_notice_is_taken_for_typed_words_whatever_it_names(code, step):
     }
     notices = [
         re.sub(r"\{(\w+)[^}]*\}", lambda gap: values.get(gap[1], "14"), text)
-        for message in catalogue(FOLDER, code)
+        for message in read_po(io.BytesIO(Path(FOLDER, f"{code}.po").read_bytes()))
         if "".join(message.id).startswith(IN_LETTERS)
         for text in ([message.string] if isinstance(message.string, str) else message.string)
         if text.endswith((".", "?", "!")) or ": {" in text
