@@ -201,7 +201,7 @@ class Tour:
 
     def reply(self, text):
         letter = self.office.phones["bob@example.org"][-1]
-        self.office.put("ann@example.org", post.reply("Bob", letter, text))
+        self.office.put("ann@example.org", post.reply("Bob", letter, text, quote=False))
 
     def _run(self, status, arguments, typed):
         result = self.user(*arguments, status=None, input=typed, env=self.environment)

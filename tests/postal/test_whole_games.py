@@ -131,7 +131,7 @@ def test_a_german_and_an_english_player_who_only_reply(office):
                 text = last[name] = body_of(raw)
                 assert ("Würfel" in text) == (name == "Oma")
                 if links_in(raw):
-                    move = re.search(r"(?m)^  (\w.*\d+\.[SXUD].*|\d+\.[SXUD].*)", text)[1]
+                    move = re.search(r"(?m)^  ([A-Z].*\d+\.[SXUD].*|\d+\.[SXUD]\S*)", text)[1]
                     answer = form.format(move=move, quote=quoted(text), letter=text)
                     office.put(
                         address_of("Ref"), written(name, answer, f"AW: {opened(raw)['Subject']}")
