@@ -41,6 +41,8 @@ _STOP = re.compile(r"(?:(?<!\d)\.|[!?:)\]|#+]|× ?\d+)[.)\"“”*]*+(?=\s|$)|\)
 _ENDED = re.compile(r"(?:(?:\D\.|[!?:)#]|× ?\d+)\*?\s*|\n.{0,24}\n)\Z")
 _EMOJI = re.compile("[\u2700-\u27bf\U0001f000-\U0001faff]")
 _LAYOUT = re.compile(r"[()×:#|+]")
+# A diagram's tail or head can stand alone on its line.
+_DRAWING = re.compile(r"[\s#+|*-]*[o?][\s#+|*-]*")
 _SURELY_OURS = 3
 """Words in a row. Fewer may be anybody's."""
 _LONGEST_INSERTION = 150
@@ -69,7 +71,9 @@ def typed_into(letter: tuple[str, ...], known: tuple[str, ...]) -> tuple[str, ..
     reading = _Letter("\n".join(letter), known)
     if 2 * reading.origins.count(_Origin.FOREIGN) > max(len(reading.origins), _LONGEST_INSERTION):
         return None
-    return tuple(text for text in reading.typed() if not is_ours(text))
+    return tuple(
+        text for text in reading.typed() if not (is_ours(text) or _DRAWING.fullmatch(text))
+    )
 
 
 def is_ours(text: str) -> bool:

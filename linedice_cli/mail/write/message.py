@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+import secrets
 from collections.abc import Iterable
 from contextlib import suppress
 from email import policy
@@ -174,6 +175,9 @@ def message_bytes(mail: Outgoing, *, as_draft: bool = False) -> bytes:
         if value:
             message[name] = value
     _add_parts(message, mail)
+    # Left to itself, the library compiles a pattern for each.
+    for part in filter(EmailMessage.is_multipart, message.walk()):
+        part.set_boundary(f"=_{secrets.token_hex(12)}")
     return message.as_bytes()
 
 

@@ -1,6 +1,7 @@
 """Words typed into the quoted letter are the sender's, and the letter's own words never are."""
 
 import io
+import random
 import re
 import textwrap
 from datetime import UTC, datetime
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 from babel.messages.pofile import read_po
 
+from linedice_cli.games.creation import GameOptions, new_record
 from linedice_cli.games.storage import parse
 from linedice_cli.i18n import Message, language
 from linedice_cli.i18n.languages import FOLDER
@@ -17,8 +19,13 @@ from linedice_cli.mail.read.envelope import read_mail
 from linedice_cli.mail.read.html import html_as_text
 from linedice_cli.mail.read.letter_words import typed_into
 from linedice_cli.mail.read.reply import Situation, meaning_of
+from linedice_cli.mail.write.blocks import Medium
+from linedice_cli.mail.write.bodies import plain_body
+from linedice_cli.mail.write.letter import Letter
 from linedice_cli.notation.compare import position_of
 from linedice_cli.rules.faces import Face, Move, Word, named
+from linedice_cli.rules.game import Player
+from tests.mail.post import quoted, written
 from tests.mail.read.reading import RECORD, body_of, letter, mail, meaning, outcome, quoted
 from tests.mail.write import samples
 
@@ -183,3 +190,17 @@ def test_no_notice_is_taken_for_typed_words_whatever_it_names(code, step):
     for text in notices[::step]:
         for form in (text, rewrapped(text, 40)):
             assert typed_into(("Your turn, Bob.", "", *form.splitlines()), known) == (), form
+
+
+@pytest.mark.parametrize("games", [3, pytest.param(25, marks=pytest.mark.long)])
+def test_no_diagram_adds_to_the_own_text(games):
+    chance = random.Random(3)
+    for seed in range(games):
+        record = new_record([Player("Ann"), Player("Bob")], GameOptions(seed=seed))
+        while not record.game.is_over:
+            record.extend([chance.choice(record.game.legal_moves())])
+            words = language(chance.choice(["en", "de"]))
+            letter = plain_body(Letter(record, 1, words).blocks(Medium()), words)
+            mail = read_mail(written("Bob", f"Thanks\n\nOn Friday Ann wrote:\n{quoted(letter)}"))
+            situation = Situation(record.game, "Bob", words.code, record=record)
+            assert meaning_of(mail, situation).lines == ("Thanks",)
