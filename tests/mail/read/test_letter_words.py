@@ -25,7 +25,7 @@ from linedice_cli.mail.write.letter import Letter
 from linedice_cli.notation.compare import position_of
 from linedice_cli.rules.faces import Face, Move, Word, named
 from linedice_cli.rules.game import Player
-from tests.mail.post import quoted, written
+from tests.mail.post import written
 from tests.mail.read.reading import RECORD, body_of, letter, mail, meaning, outcome, quoted
 from tests.mail.write import samples
 
