@@ -22,9 +22,8 @@ def data_files(root):
     return {path.relative_to(package).as_posix() for path in paths if ".mo." not in path.name}
 
 
-@pytest.mark.parametrize(
-    "way", ["wheel from the sdist", pytest.param("git", marks=pytest.mark.long)]
-)
+@pytest.mark.parametrize("way", ["wheel from the sdist", "git"])
+@pytest.mark.long
 def test_an_install_runs_outside_the_checkout(tmp_path, way):
     if way == "git":
         if not (ROOT / ".git").exists() or not shutil.which("git"):

@@ -28,6 +28,7 @@ def test_each_button_writes_its_own_move(code):
 
 
 @pytest.mark.parametrize("code", known_languages())
+@pytest.mark.long
 def test_the_mail_itself_with_no_quote_marks_is_no_move(code):
     for puzzle in shipped()[::8]:
         game = puzzle.record.game

@@ -40,8 +40,9 @@ def resignations(out):
 
 @pytest.mark.parametrize(
     ("command", "rounds", "place"),
-    [("round-robin", 3, "inside"), ("round-robin", 3, "into")]
-    + [("swiss", 2, place) for place in ("inside", "outside", "into")],
+    [("round-robin", 3, "inside"), pytest.param("round-robin", 3, "into", marks=pytest.mark.long)]
+    + [("swiss", 2, "outside")]
+    + [pytest.param("swiss", 2, place, marks=pytest.mark.long) for place in ("inside", "into")],
 )
 def test_each_round_starts_when_the_one_before_is_over(house, command, rounds, place):
     folder = house.games / "cup" if place == "inside" else "cup"
@@ -91,6 +92,7 @@ def test_a_swiss_round_that_was_played_at_the_table_is_followed_by_mail(house):
 @pytest.mark.parametrize(
     ("owner", "step"), [(tournament, "write_games"), (tournaments.Concern, "__new__")]
 )
+@pytest.mark.long
 def test_a_kill_while_a_swiss_round_is_paired_loses_no_game(house, monkeypatch, owner, step):
     house.rita("swiss", "cup", *BY_ROUND, "--send")
     house.post(*resignations(house.delivered()))
@@ -102,6 +104,7 @@ def test_a_kill_while_a_swiss_round_is_paired_loses_no_game(house, monkeypatch, 
 
 
 @pytest.mark.parametrize("mishap", ["log lost", "moved", "copied"])
+@pytest.mark.long
 def test_a_tournament_goes_on_after_a_mishap(house, mishap):
     house.rita("round-robin", "cup", *BY_ROUND)
     house.post(*resignations(house.fetch()))

@@ -247,6 +247,7 @@ def test_only_answers_say_that_they_are_replies(timed, clock):
     assert opened(timed.fetch()["Bob"][0])["Auto-Submitted"] == "auto-generated"
 
 
+@pytest.mark.long
 def test_two_computers_that_fetch_at_once_send_each_letter_once(office, user):
     first, second = office.tool_user("Rita"), user()
     flags = servers.setup_flags(office.imap, office.smtp, first.folder)

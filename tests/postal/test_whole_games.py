@@ -35,6 +35,7 @@ def test_two_tool_users(office, is_unreliable):
 
 @either_post
 @pytest.mark.parametrize("rules", [pytest.param([], marks=pytest.mark.long), ["--covered"]])
+@pytest.mark.long
 def test_four_players_of_whom_two_only_reply(office, is_unreliable, rules):
     office.is_unreliable = is_unreliable
     ann, cy = office.tool_user("Ann"), office.tool_user("Cy")
@@ -43,6 +44,7 @@ def test_four_players_of_whom_two_only_reply(office, is_unreliable, rules):
 
 
 @either_post
+@pytest.mark.long
 def test_two_plain_players_and_a_referee(office, is_unreliable):
     office.is_unreliable = is_unreliable
     referee = office.tool_user("Ref")
