@@ -126,7 +126,7 @@ def play(imap, smtp, user, clock):
     return play
 
 
-@pytest.mark.parametrize(("command", "members", "seed"), [("round-robin", 3, 60), ("swiss", 4, 93)])
+@pytest.mark.parametrize(("command", "members", "seed"), [("round-robin", 3, 62), ("swiss", 4, 50)])
 def test_a_short_season(play, command, members, seed):
     counts = play(seed, command, members, "1S 1X").counts
     assert counts["moves"] and counts["daily mails"]
