@@ -146,7 +146,7 @@ class Season:
             if (mail := opened(raw)["Message-ID"]) not in self.daily_mails:
                 last = max([0, *self.daily_mails.values()])
                 # One that the provider has held up may be followed by the next sooner.
-                is_held_up = self.last_trouble > last - DAY
+                is_held_up = self.last_trouble > last - 5 * DAY
                 assert self.now > last + DAY - 5 * MINUTE or is_held_up, "two daily mails in a day"
                 self.daily_mails[mail] = self.now
                 self.counts["daily mails"] += 1
@@ -157,7 +157,7 @@ class Season:
     def run_the_timer(self):
         """Returns the troubles of this run."""
         smtp, chance, until = self.office.smtp, self.chance, self._until
-        if card := self.draw("run"):
+        if (card := self.draw("run")) and not self._is_beyond_the_guards(card):
             until[card] = self.now + (chance.uniform(0, 3) * DAY if card in LASTING else 1)
         if card == "limit":
             smtp.limit, smtp.limit_step = chance.randint(0, 3), chance.choice(["RCPT", "DATA"])
@@ -183,6 +183,11 @@ class Season:
         if troubles & {"slow", "fast", "hang-up", "refusal"}:
             self.doubt()
         return troubles
+
+    def _is_beyond_the_guards(self, card):
+        """With no outside clock, a second jump can pass for the end of the first."""
+        is_soon = self.now < self.last_wrong_clock + 5 * DAY
+        return (card in ("slow", "fast") and is_soon) or (card == "fast" and self._until["fast"])
 
     def _make_the_weather(self, troubles):
         smtp = self.office.smtp

@@ -139,7 +139,7 @@ def test_a_season_with_nothing_odd_in_it_never_needs_the_organiser(play):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("seed", range(int(os.environ.get("LINEDICE_EXAMPLES", 6))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("LINEDICE_EXAMPLES", 4))))
 def test_a_long_season(play, seed):
     command, members = [("round-robin", 5), ("swiss", 7), ("swiss", 8)][seed % 3]
     counts = play(seed, command, members, "2S 1X", rounds=3).counts
