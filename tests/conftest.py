@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import signal
@@ -22,6 +23,8 @@ from tests.mail.post import PostOffice
 # Real mail programs: only `.ci/programs` runs these.
 collect_ignore = ["programs"]
 
+# As the program does.
+gc.set_threshold(100_000)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 # A background job ignores Ctrl-C, and the programs that the tests start would inherit that.

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ..addresses import address_key
 from ..games import moves
@@ -30,6 +30,8 @@ from .requests import Forfeit, GrantHoliday, Origin, TakeHoliday, Withdraw
 
 _MINUTE, _HOUR = 60, 3600
 _LETTERS = (Happening.LETTER, Happening.REMINDER, Happening.QUESTION)
+
+Span = TypeVar("Span", Holiday, Absence)
 
 
 class Clock(NamedTuple):
@@ -113,7 +115,7 @@ def take_holiday(request: TakeHoliday, game: GameRecord, history: History, now: 
     if not game.header.time_limit:
         note = Message("note.away-no-limit", name=origin.sender.name)
         return Decision(notes=(note,), effects=away + answered(Message("notice.away-no-limit")))
-    if _is_settled(history.holidays, name, begins, until):
+    if _is_settled(past(history.holidays, now), name, begins, until):
         return Decision()
     # Another linedice has told everybody itself.
     listeners = history if is_typed else history._replace(parties=())
@@ -163,6 +165,11 @@ def is_repeat(absence: Absence, earlier: Iterable[Absence], last_written: float 
 
 def is_of(absence: Absence, name: str) -> bool:
     return not absence.name or folded(absence.name) == folded(name)
+
+
+def past(holidays: Iterable[Span], now: float) -> list[Span]:
+    """One that begins in the future was noted under a wrong clock, and overrules nothing."""
+    return [one for one in holidays if one.begins <= now + _HOUR]
 
 
 def is_news(holidays: Iterable[Holiday], name: str, absence: Absence) -> bool:

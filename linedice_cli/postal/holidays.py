@@ -11,7 +11,7 @@ from ..i18n import Message
 from ..rules.game import folded
 from ..store.db import Absence
 from . import apply
-from .clocks import is_news
+from .clocks import is_news, past
 from .decisions import DAY, Owe, SetHolidays
 from .game import MailedGame, Shelf
 from .requests import GrantHoliday
@@ -64,7 +64,9 @@ def carry_absences(game: MailedGame, absences: list[Absence]) -> None:
     if not (absences and game.entry.days and game.entry.is_open):
         return
     addresses = {address_key(player.address or "") for player in game.entry.players}
-    for absence in (one for one in absences if one.ends > now and one.address in addresses):
+    for absence in (
+        one for one in past(absences, now) if one.ends > now and one.address in addresses
+    ):
         for seat in _seats_of(absence, game):
             begins = max(absence.begins, game.log.row.first_seen)
             apply.carry_out(game, GrantHoliday(seat, begins, absence.ends, tells_them=False))
@@ -82,7 +84,8 @@ def _seats_of(absence: Absence, game: MailedGame) -> list[int]:
     elif seats and len(people_at(game.shelf, absence.address)) > 1:
         seats = [seat for seat in seats if is_one_name(absence.name, players[seat].name)]
     game.log.read_journal()
-    return [seat for seat in seats if is_news(game.log.holidays(), players[seat].name, absence)]
+    known = past(game.log.holidays(), game.shelf.now())
+    return [seat for seat in seats if is_news(known, players[seat].name, absence)]
 
 
 def people_at(shelf: Shelf, address: str) -> list[str]:

@@ -16,6 +16,7 @@ from ..rules.game import Player
 from ..store import contacts, keys
 from ..store.db import Absence
 from ..store.mail_log import Correspondents
+from .clocks import past
 from .parties import other_addresses
 
 if TYPE_CHECKING:
@@ -108,7 +109,7 @@ class People:
     def note_absence(self, absence: Absence, now: float) -> None:
         """An older word does not replace a later one."""
         known = [one for one in self.absences_of(absence.address) if one.name == absence.name]
-        if all(one.begins <= absence.begins for one in known):
+        if all(one.begins <= absence.begins for one in past(known, now)):
             for address in self.addresses_of(absence.address):
                 self.log.note_absence(absence._replace(address=address), now)
 

@@ -12,7 +12,7 @@ from linedice_cli.postal.decide import decide_mail
 from linedice_cli.postal.decisions import Ask, History, Owe, SetHolidays, SetPlans
 from linedice_cli.postal.parties import Sender
 from linedice_cli.postal.requests import Origin
-from linedice_cli.store.db import Handled, PlanLine, Reader
+from linedice_cli.store.db import Handled, Holiday, PlanLine, Reader
 
 NOW, DAY = 1_000_000.0, 86400
 NAMES = ["Ann", "Bob", "Cy"]
@@ -262,3 +262,10 @@ def test_a_plan_from_before_a_lost_log_is_not_kept_again():
         news.id for one in decision.effects if isinstance(one, Owe) for news in one.notice.news
     ] == ["notice.plan-not-kept"]
     assert not decided("S X S S X", "Bob", request, history, answers=at("S X"), arrived=9).effects
+
+
+def test_a_holiday_that_a_wrong_clock_has_put_into_the_future_blocks_no_real_one():
+    history = AS_ANN._replace(holidays=(Holiday(1, "Bob", NOW + 400 * DAY, NOW + 401 * DAY),))
+    decision = decided("S", "Bob", lambda o: kinds.TakeHoliday(o, 4), history, arrived=NOW)
+    (effect,) = (one for one in decision.effects if isinstance(one, SetHolidays))
+    assert effect.holidays[-1][2:] == (NOW, NOW + 4 * DAY)
