@@ -57,6 +57,12 @@ def _without_waiting_for_the_disk():
         yield
 
 
+def pytest_itemcollected(item):
+    """A browser takes seconds to start, and a core of its own."""
+    if "browser" in item.fixturenames:
+        item.add_marker(pytest.mark.long)
+
+
 class User:
     """Somebody with a home of their own, who runs the command line."""
 

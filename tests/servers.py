@@ -13,7 +13,7 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from email import headerregistry, policy
 from functools import lru_cache
 from pathlib import Path
@@ -74,6 +74,7 @@ class Imap:
     def __init__(self, kind, certificates):
         self.kind, self.certificates, self.port = kind, certificates, free_port()
         self.security = "tls" if kind == "dovecot" else "starttls"
+        self.plain_port = free_port() if kind == "dovecot" else None
 
     def connect(self):
         context = self.certificates.for_client()
@@ -149,7 +150,8 @@ state_dir = {folder}/state
 log_path = {folder}/log
 protocols = imap
 listen = {HOST}
-ssl = required
+ssl = yes
+disable_plaintext_auth = no
 ssl_cert = <{server.certificates.cert_file}
 ssl_key = <{server.certificates.key_file}
 auth_mechanisms = plain xoauth2
@@ -179,7 +181,7 @@ service imap-login {{
   chroot =
   service_count = 0
   inet_listener imap {{
-    port = 0
+    port = {server.plain_port}
   }}
   inet_listener imaps {{
     port = {server.port}
@@ -193,7 +195,7 @@ class Smtp:
     """Keeps what it is given in `queue`, as (recipient, message), for a test to deliver."""
 
     def __init__(self):
-        self.port = free_port()
+        self.port, self.plain_port = free_port(), free_port()
         self.reset()
 
     def reset(self):
@@ -293,20 +295,27 @@ def smtp_server(certificates, security="starttls", **options):
     }
     if security == "tls":
         tls = {"ssl_context": certificates.for_server(), "auth_require_tls": False}
-    controller = Controller(
-        server,
-        HOST,
-        server.port,
-        ready_timeout=60,
-        authenticator=authenticate,
-        server_hostname="localhost",
-        **tls | options,
-    )
-    controller.start()
-    try:
+    common = {"ready_timeout": 60, "authenticator": authenticate, "server_hostname": "localhost"}
+    with ExitStack() as stack:
+        for port, more in (
+            (server.port, tls | options),
+            (server.plain_port, {"auth_require_tls": False}),
+        ):
+            controller = Controller(server, HOST, port, **common | more)
+            controller.start()
+            stack.callback(controller.stop)
         yield server
-    finally:
-        controller.stop()
+
+
+def flags_without_tls(imap, smtp):
+    """Handshakes are a tenth of a long story's cost. The tests of transport and setup have them."""
+    ports = {"smtp": smtp.plain_port, "imap": getattr(imap, "plain_port", None)}
+    return [
+        flag
+        for kind, port in ports.items()
+        if port
+        for flag in (f"--{kind}", f"{HOST}:{port}", f"--{kind}-security", "none")
+    ]
 
 
 def setup_flags(imap, smtp, mailbox):

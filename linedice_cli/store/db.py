@@ -456,7 +456,7 @@ def _database(path: str) -> sqlite3.Connection:
 
 
 def _connect(path: str, now: float) -> LogFile:
-    files.create(path, b"", private=True)
+    is_new = files.create(path, b"", private=True)
     database = _database(path)
     try:
         version, trouble = version_of(database), None
@@ -473,7 +473,7 @@ def _connect(path: str, now: float) -> LogFile:
             database.execute("VACUUM")
         elif version < LOG_VERSION:
             upgrade(database, now)
-        if not _is_as_we_left_it():
+        if not (is_new or _is_as_we_left_it()):
             _check(database)
     except BaseException:
         database.close()

@@ -71,6 +71,7 @@ def last_command(result):
 
 @pytest.mark.parametrize("environment", [{}, GERMAN])
 @pytest.mark.parametrize("players", [2, 4, 6])
+@pytest.mark.long
 def test_every_screen_fits_24_lines(run, players, environment):
     chance = random.Random(players)
     for seed in range(3):

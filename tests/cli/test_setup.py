@@ -151,6 +151,7 @@ def test_the_step_that_fails_is_named_with_what_to_do(ann, smtp, fault, step, ad
 
 
 @pytest.mark.parametrize("imap", ["pymap"], indirect=True)
+@pytest.mark.long
 def test_a_server_that_offers_no_login_before_starttls(ann):
     said = ann("setup", "--test", "--smtp-security", "none", status=1).said
     assert said.count("account-check.step-failed") == 1 and "login.not-offered" in said

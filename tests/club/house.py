@@ -6,13 +6,17 @@ from pathlib import Path
 from linedice_cli.games.storage import parse
 from tests.helpers import read
 from tests.mail.post import address_of, body_of, links_in, opened, reply, tapped, written
+from tests.servers import flags_without_tls
 
 REFEREE = address_of("Rita")
 
 
 class House:
     def __init__(self, office, members, german=()):
-        self.office, self.rita = office, office.tool_user("Rita")
+        self.office, self.rita = (
+            office,
+            office.tool_user("Rita", *flags_without_tls(office.imap, office.smtp)),
+        )
         self.last = {}
         self.games = Path(self.rita.home, "games")
         rows = [f"{name},{address_of(name)},{'de' if name in german else ''}" for name in members]

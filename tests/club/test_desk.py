@@ -45,6 +45,7 @@ WORDS = [
 ]
 
 
+@pytest.mark.long
 def test_each_word_as_subject_or_first_line_gets_one_answer(house, clock):
     for english, german, message in WORDS:
         mails = [

@@ -18,6 +18,7 @@ def entries_in(text, game, code):
 
 
 @pytest.mark.parametrize("code", known_languages())
+@pytest.mark.long
 def test_each_button_writes_its_own_move(code):
     for puzzle in shipped():
         game = puzzle.record.game

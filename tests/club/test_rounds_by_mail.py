@@ -68,6 +68,7 @@ def test_into_leaves_other_tournaments_alone_and_a_plain_fetch_starts_none(house
     assert house.delivered() == {} and not tournament.load_schedule("cup").rounds[0].is_started
 
 
+@pytest.mark.long
 def test_a_round_by_hand_goes_out_once(house):
     house.rita("round-robin", "cup", *BY_ROUND)
     house.rita("send", "cup")
@@ -148,6 +149,7 @@ def test_a_holiday_between_swiss_rounds_counts_in_the_next(house, clock):
     assert len(house.desk()) == 2 and house.says("letter.you.reminder")
 
 
+@pytest.mark.long
 def test_who_has_a_bye_is_told(house):
     house.rita("swiss", "cup", *BY_ROUND, player("Ed"))
     out = house.fetch()

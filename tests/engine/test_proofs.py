@@ -54,6 +54,7 @@ def variants(varied, chance, players):
 
 @pytest.mark.parametrize("players", [2, 3, 4])
 @pytest.mark.parametrize("varied", ["board", "heading", "tail", "hero", "seating", 0, 1, -1])
+@pytest.mark.long
 def test_a_shared_table_answers_like_a_fresh_one(players, varied):
     """A number stands for the hand in that seat."""
     chance, differences = random.Random(f"{varied} {players}"), 0

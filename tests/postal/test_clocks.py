@@ -11,6 +11,7 @@ from linedice_cli.postal.clocks import DAY, Clock
 from linedice_cli.store.db import Holiday
 from tests.helpers import json_lines
 from tests.mail.post import address_of, body_of, moves, player, record_of, reply
+from tests.servers import flags_without_tls
 
 REF, ANN = address_of("Ref"), address_of("Ann")
 
@@ -18,7 +19,7 @@ REF, ANN = address_of("Ref"), address_of("Ann")
 @pytest.fixture
 def start(clock, office):
     def started(*names, flags=()):
-        referee = office.tool_user("Ref")
+        referee = office.tool_user("Ref", *flags_without_tls(office.imap, office.smtp))
         players = map(player, names or ("Ann", "Bob"))
         referee("new", *players, "--no-hands", "--days", 3, "--referee", REF, *flags, "--send")
         office.deliver()

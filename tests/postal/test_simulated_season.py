@@ -126,7 +126,10 @@ def play(imap, smtp, user, clock):
     return play
 
 
-@pytest.mark.parametrize(("command", "members", "seed"), [("round-robin", 3, 62), ("swiss", 4, 50)])
+@pytest.mark.parametrize(
+    ("command", "members", "seed"),
+    [("round-robin", 3, 62), pytest.param("swiss", 4, 50, marks=pytest.mark.long)],
+)
 def test_a_short_season(play, command, members, seed):
     counts = play(seed, command, members, "1S 1X").counts
     assert counts["moves"] and counts["daily mails"]

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from linedice_cli import parse_game
 from linedice_cli.postal import route
 from tests.helpers import read
@@ -55,6 +57,7 @@ def test_an_invitation_is_taken_by_accept_or_a_move_or_dropped(ann, office):
     assert len(office.letters("Eve")) == 1
 
 
+@pytest.mark.long
 def test_one_mail_cannot_fill_my_folder(ann, office, monkeypatch):
     monkeypatch.setattr(route, "MOST_INVITATIONS", 30)
     for batch, files in (("a", 21), ("b", 31), ("c", 31)):

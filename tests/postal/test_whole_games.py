@@ -64,6 +64,7 @@ def test_two_plain_players_and_a_referee(office, is_unreliable):
         ),
     ],
 )
+@pytest.mark.long
 def test_sealed_games(office, count, is_unreliable):
     office.is_unreliable = is_unreliable
     users = [office.tool_user(name) for name in NAMES[:count]]
@@ -116,6 +117,7 @@ def test_a_take_back(office):
     assert "concern.held" not in bob("games").said
 
 
+@pytest.mark.long
 def test_a_german_and_an_english_player_who_only_reply(office):
     """Each types what their own letter lists, above that letter quoted in their own way."""
     referee = office.tool_user("Ref")

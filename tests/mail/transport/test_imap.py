@@ -135,6 +135,7 @@ def test_gmails_all_mail_is_read_only_for_what_it_adds(reader):
 
 
 @pytest.mark.parametrize("fault", [b"NO too busy", b"BAD what?", SILENCE, HANG_UP])
+@pytest.mark.long
 def test_without_search_all_headers_are_read(reader, monkeypatch, fault):
     monkeypatch.setattr(reading, "_NEWEST", 2)
     monkeypatch.setattr(reading, "_UIDS_AT_ONCE", 2)

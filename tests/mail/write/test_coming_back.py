@@ -67,6 +67,7 @@ def prose_of(mail, text):
 
 @in_both_languages
 @for_each_game
+@pytest.mark.long
 def test_each_move_is_understood_when_tapped_typed_as_told_or_copied(game, code):
     mail = mail_of(game, code)
     links = html.fromstring(part(mail, "html")).xpath("//a/@href")
