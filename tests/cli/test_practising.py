@@ -210,13 +210,12 @@ def test_a_refused_copy_leaves_no_file(run, arguments, status, fault):
 
 def test_the_next_game_is_offered_with_the_next_seat_starting(run):
     child = spawn(run, "play", "--dice", 3, "--level", "medium", "--seed", 1)
-    for question, answer in (
-        ("Player> ", "resign"),
-        ("Another game", ""),
-        ("Computer laid 1", "q"),
-    ):
+    for question, answer in (("Player> ", "resign"), ("Another game", "")):
         child.expect(question)
         child.sendline(answer)
+    child.expect("Computer laid 1")
+    # The second deal is not seeded, and its first die can end the game.
+    child.sendline(("q", "n")[child.expect(["Player> ", "Another game"])])
     child.expect(pexpect.EOF)
     header = parse(read("computer-player.ldn")).header
     assert (header.setup.hand_size, header.tag("Level")) == (3, "medium")

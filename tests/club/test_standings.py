@@ -287,7 +287,7 @@ def test_an_invitation_counts_in_no_table(run, monkeypatch):
     assert [row["name"] for row in found["players"]] == ["A", "B"]
     assert [one["kind"] for one in found["not_counted"]] == ["invitation"]
     assert "standings.not-accepted" in run("standings", "--site", "pub").said
-    assert not any("Eve" in page.read_text() for page in Path("pub").rglob("*.html"))
+    assert not any(b"Eve" in page.read_bytes() for page in Path("pub").rglob("*.html"))
     assert table(run, "archive.ldn")["games"] == 1
     assert [row.name for row in table_of(["mine"], invitations={"sent"}).rows] == ["A", "B"]
 

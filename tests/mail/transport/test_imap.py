@@ -246,6 +246,8 @@ def test_a_throttle_in_the_middle_is_no_missing_mailbox_and_loses_nothing(reader
     assert (caught.value.text.id, reader.read()) == ("mailbox.skipped", ["first"])
 
 
+# pymap crashes on this subject.
+@pytest.mark.parametrize("imap", ["dovecot"], indirect=True)
 def test_bounces_and_a_groups_mail_are_let_through_though_they_name_no_game(reader):
     heads = {
         "daemon": "From: MAILER-DAEMON <>",
